@@ -1,0 +1,42 @@
+"""Market basket analysis: baskets, the rules they obey, and the tree their items form."""
+
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from basketlib.analysis.hierarchy.distances import item_distances
+from basketlib.analysis.hierarchy.scores import adjusted_rand, purity
+from basketlib.analysis.hierarchy.steps import merge_steps
+from basketlib.analysis.hierarchy.tree import Tree, build_tree
+from basketlib.data.baskets import Baskets
+from basketlib.data.errors import BasketError
+from basketlib.sources import datasets
+from basketlib.sources.simulation import simulate
+from basketlib.uses.sweeps import sweep
+
+if TYPE_CHECKING:
+    from basketlib.display import plots as plots
+    from basketlib.display import widgets as widgets
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "BasketError",
+    "Baskets",
+    "Tree",
+    "adjusted_rand",
+    "build_tree",
+    "datasets",
+    "item_distances",
+    "merge_steps",
+    "purity",
+    "simulate",
+    "sweep",
+]
+
+
+def __getattr__(name: str) -> ModuleType:
+    # matplotlib and ipywidgets are slow to import, so they wait until they are wanted.
+    if name in ("plots", "widgets"):
+        return import_module(f"basketlib.display.{name}")
+    raise AttributeError(f"module 'basketlib' has no attribute {name!r}")

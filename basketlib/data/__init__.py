@@ -1,0 +1,1 @@
+"""Baskets, their counts and the measures on them. Imports no other layer."""

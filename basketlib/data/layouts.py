@@ -1,0 +1,199 @@
+"""Lists, till lines and one-hot tables, each turned into numbered (basket, item) pairs."""
+
+import re
+from collections.abc import Hashable, Iterable, Mapping
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from basketlib.data.errors import BasketError, unknown
+from basketlib.data.labels import encode, is_blank
+
+ONEHOT_WORDS = dict.fromkeys(["t", "true", "y", "yes"], "1") | dict.fromkeys(
+    ["f", "false", "n", "no", "?", ""], "0"
+)
+ID_COLUMN = re.compile(
+    r"(|t|.*[ _])id|index|unnamed: 0|(basket|order|invoice|receipt|transaction)[ _]?(|id|no|number)"
+)
+
+
+class Purchases(NamedTuple):
+    """Basket `ids[rows[i]]` holds `items[columns[i]]`. Pairs come in any order and may repeat."""
+
+    rows: np.ndarray
+    columns: np.ndarray
+    ids: pd.Index
+    items: pd.Index
+    times: pd.DatetimeIndex | None = None
+
+
+def from_lists(lists: Iterable[Iterable[Hashable]]) -> Purchases:
+    if isinstance(lists, pd.DataFrame):
+        raise BasketError(
+            "This is a table, not lists of items. For a line per item use "
+            "Baskets.from_frame(table, basket=..., item=...); for a column per item, "
+            "Baskets.from_onehot(table); for a basket per row, Baskets.from_lists(table.values)."
+        )
+    if isinstance(lists, Mapping):
+        lists = pd.Series(lists, dtype=object)
+    baskets = [_one_basket(basket) for basket in _one_basket(lists)]
+    ids = lists.index if isinstance(lists, pd.Series) else pd.RangeIndex(len(baskets))
+    rows = np.repeat(np.arange(len(baskets)), [len(basket) for basket in baskets])
+    columns, items = encode(pd.Series(list(chain.from_iterable(baskets)), dtype=object))
+    if items.inferred_type == "boolean":
+        raise BasketError("These rows hold True and False. Use Baskets.from_onehot(table).")
+    return Purchases(rows[columns >= 0], columns[columns >= 0], ids, items)
+
+
+def _one_basket(basket: Any) -> list[Any]:
+    if type(basket) is list:
+        return basket
+    if isinstance(basket, str | bytes | Mapping) or not isinstance(basket, Iterable):
+        raise BasketError(
+            f"Expected a list of items, but found {basket!r:.60}. Write "
+            'Baskets.from_lists([["tea", "jam"], ["tea"]]), or split text first: '
+            'Baskets.from_lists(line.split(",") for line in lines).'
+        )
+    return list(basket)
+
+
+def from_frame(
+    frame: pd.DataFrame,
+    basket: Hashable | list[Hashable],
+    item: Hashable,
+    quantity: Hashable | None,
+    time: Hashable | None,
+) -> Purchases:
+    _check_table(frame, "from_frame")
+    names = list(basket) if isinstance(basket, list | tuple) else [basket]
+    if not names or item in names:
+        raise BasketError("basket= and item= must name different columns.")
+    keys = [_column(frame, name) for name in names]
+    columns, items = encode(_column(frame, item))
+    rows = _basket_numbers(keys)
+    lines: Any = slice(None)
+
+    bought = columns >= 0
+    if (strays := np.flatnonzero(bought & (rows < 0))).size:
+        raise BasketError(
+            f"{len(strays):,} line(s) have an item but no {' or '.join(map(str, names))}; the "
+            f"first is row {frame.index[strays[0]]}. Fill them in, or drop them."
+        )
+    if quantity is not None:
+        amounts = _amounts(_column(frame, quantity), bought)
+        bought &= _is_net_purchase(rows * len(items) + columns, amounts)
+    if not bought.all():
+        lines = np.flatnonzero(bought)
+        rows = pd.factorize(rows[lines])[0]
+        sold = np.bincount(columns[lines], minlength=len(items)) > 0
+        columns, items = (np.cumsum(sold, dtype=np.int32) - 1)[columns[lines]], items[sold]
+
+    # Baskets are numbered as they first appear, so each new one raises the running maximum.
+    highest = np.maximum.accumulate(rows)
+    first = np.searchsorted(highest, np.arange(highest[-1] + 1 if len(rows) else 0))
+    labels = [key.iloc[first if isinstance(lines, slice) else lines[first]] for key in keys]
+    ids = pd.Index(labels[0]) if len(keys) == 1 else pd.MultiIndex.from_arrays(labels)
+    if time is None:
+        return Purchases(rows, columns, ids, items)
+    times = _times(_column(frame, time).iloc[lines]).groupby(rows).min()
+    return Purchases(rows, columns, ids, items, pd.DatetimeIndex(times))
+
+
+def _check_table(frame: Any, call: str) -> None:
+    if not isinstance(frame, pd.DataFrame):
+        raise BasketError(
+            f"Baskets.{call} takes a pandas DataFrame, not a {type(frame).__name__}. "
+            "For lists of items, use Baskets.from_lists."
+        )
+
+
+def _column(frame: pd.DataFrame, name: Hashable) -> pd.Series:
+    if not isinstance(name, Hashable) or name not in frame.columns:
+        raise unknown("column", name, frame.columns)
+    if isinstance(frame[name], pd.DataFrame):
+        raise BasketError(f"Several columns are called {name!r}. Rename all but one.")
+    return frame[name]
+
+
+def _basket_numbers(keys: list[pd.Series]) -> np.ndarray:
+    """Number the baskets as they first appear. A line with a blank in its key gets -1."""
+    rows = None
+    for key in keys:
+        codes, found = pd.factorize(key)
+        blank = np.append(is_blank(found), True)[codes]
+        if rows is not None:
+            blank |= rows < 0
+            codes = pd.factorize(rows * len(found) + codes)[0]
+        codes[blank] = -1
+        rows = codes
+    assert rows is not None
+    return rows
+
+
+def _amounts(column: pd.Series, needed: np.ndarray) -> np.ndarray:
+    amounts = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
+    if (bad := np.flatnonzero(needed & np.isnan(amounts))).size:
+        raise BasketError(
+            f"Column {column.name!r} must hold a number on every line with an item, but row "
+            f"{column.index[bad[0]]} has {column.iloc[bad[:1]].tolist()[0]!r}."
+        )
+    return np.where(needed, amounts, 0)
+
+
+def _is_net_purchase(pairs: np.ndarray, amounts: np.ndarray) -> np.ndarray:
+    """A refund cancels a purchase of the same item in the same basket, and nothing else."""
+    if not (amounts < 0).any():
+        return amounts > 0
+    pairs = pd.factorize(pairs)[0]
+    # Weights such as 0.1 + 0.2 - 0.3 leave a crumb of rounding, which is no purchase.
+    return (np.bincount(pairs, amounts) > 1e-12 * np.bincount(pairs, abs(amounts)))[pairs]
+
+
+def _times(column: pd.Series) -> pd.Series:
+    try:
+        if column.dtype.kind not in "iuf":
+            return pd.to_datetime(column, format="ISO8601")
+    except ValueError:
+        pass
+    raise BasketError(
+        f"Column {column.name!r} must hold dates, or text such as 2024-01-31. Other spellings can "
+        "be read in two ways, so convert them first with pandas.to_datetime(..., format=...)."
+    )
+
+
+def from_onehot(frame: pd.DataFrame) -> Purchases:
+    _check_table(frame, "from_onehot")
+    ids, names, rows = frame.index, [], [np.empty(0, int)]
+    for name, column in frame.items():
+        if _is_id(column):
+            ids = pd.Index(column)
+        else:
+            names.append(name)
+            rows.append(np.flatnonzero(_is_ticked(column)))
+    codes, items = encode(pd.Series(names, dtype=object))
+    columns = np.repeat(codes, [len(each) for each in rows[1:]])
+    if (columns < 0).any():
+        raise BasketError("A column with purchases in it has no name. Name it, or drop it.")
+    return Purchases(np.concatenate(rows), columns, ids, items)
+
+
+def _is_id(column: pd.Series) -> bool:
+    named_so = ID_COLUMN.fullmatch(str(column.name).strip().casefold())
+    return bool(named_so) and column.dtype.kind != "b" and column.is_unique
+
+
+def _is_ticked(column: pd.Series) -> np.ndarray:
+    if column.dtype.kind in "biuf":
+        return column.fillna(column.dtype.type(0)).to_numpy() > 0
+    codes, found = pd.factorize(column)
+    words = [str(cell).strip().casefold() for cell in found]
+    amounts = pd.to_numeric([ONEHOT_WORDS.get(word, word) for word in words], errors="coerce")
+    if np.isnan(amounts).any():
+        raise BasketError(
+            f"Column {column.name!r} holds {found[np.isnan(amounts)][0]!r}, which is neither an "
+            f"amount nor yes or no. If it names the baskets, pass table.set_index({column.name!r})."
+            " For a line per item, use Baskets.from_frame."
+        )
+    return np.append(amounts > 0, False)[codes]

@@ -1,0 +1,1 @@
+"""Plots and widgets: the only importers of matplotlib and ipywidgets."""

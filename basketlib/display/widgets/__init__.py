@@ -1,0 +1,12 @@
+"""Things to play with in a notebook. Each function returns a widget: end a cell with it."""
+
+from importlib.util import find_spec
+
+if find_spec("ipywidgets") is None:
+    raise ImportError("basketlib's widgets need ipywidgets. Run: pip install ipywidgets")
+
+from basketlib.display.widgets.baskets import basket_editor, overlap
+from basketlib.display.widgets.labs import noise_lab, sparsity_lab
+from basketlib.display.widgets.trees import merge_player, tree_explorer
+
+__all__ = ["basket_editor", "merge_player", "noise_lab", "overlap", "sparsity_lab", "tree_explorer"]

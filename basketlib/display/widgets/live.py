@@ -1,0 +1,143 @@
+"""What all widgets share: a picture that redraws quickly, and a panel that ties it to controls."""
+
+import html
+import io
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import ipywidgets as w
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.transforms import Affine2D
+from PIL import Image
+
+from basketlib.data.errors import BasketError
+from basketlib.display.plots import style
+
+
+class Picture:
+    """One figure, shown in one image, for the life of a widget.
+
+    Axes, ticks and legends take most of matplotlib's time and seldom change. They are painted
+    once and kept as a background, and each `redraw` paints only the data on top.
+    """
+
+    def __init__(self, alt: str, height: float, *boxes: tuple[float, float, float, float]) -> None:
+        """Each box places one axes: left, bottom, width and height, as shares of the figure."""
+        figure = Figure(figsize=(9.6, height), dpi=100, facecolor="white", layout="none")
+        self.canvas = FigureCanvasAgg(figure)
+        self.axes = [style.axes(figure.add_axes(box)) for box in boxes]
+        self.image = w.Image(format="png", tooltip=alt, layout={"width": "960px"})
+        self.image.layout.max_width = "100%"
+        self._backgrounds: dict[tuple, Any] = {}
+        self._stamps: dict[tuple, tuple[int, int, np.ndarray]] = {}
+
+    @contextmanager
+    def redraw(self) -> Iterator[None]:
+        """Whatever is added to the axes inside this block is shown, and then taken off again."""
+        limits = tuple((ax.get_xlim(), ax.get_ylim()) for ax in self.axes)
+        if limits not in self._backgrounds:
+            self.canvas.draw()
+            self._backgrounds[limits] = self.canvas.copy_from_bbox(self.canvas.figure.bbox)
+        self.canvas.restore_region(self._backgrounds[limits])
+        try:
+            yield
+            renderer = self.canvas.get_renderer()
+            for artist in sorted(self._marks(), key=lambda each: each.get_zorder()):
+                if isinstance(artist, Text) and artist.get_bbox_patch() is None:
+                    self._stamp(artist, renderer)
+                else:
+                    artist.draw(renderer)
+        finally:
+            for artist in self._marks():
+                artist.remove()
+            for ax in self.axes:
+                ax.containers.clear()
+        file = io.BytesIO()
+        pixels = Image.frombuffer("RGBA", self.canvas.get_width_height(), self.canvas.buffer_rgba())
+        pixels.convert("RGB").save(file, "png", compress_level=1)
+        self.image.value = file.getvalue()
+
+    def _stamp(self, label: Text, renderer: Any) -> None:
+        """Setting type is slow, and most labels only move: set each once, and keep its pixels."""
+        x, y = label.get_transform().transform(label.get_position()).round().astype(int)
+        key = label.get_text(), label.get_fontsize(), label.get_color(), label.get_horizontalalignment()
+        if key not in self._stamps:
+            left, bottom, right, top = label.get_window_extent(renderer).padded(3).extents.round()
+            paper = RendererAgg(int(right - left), int(top - bottom), renderer.dpi)
+            label.set_transform(label.get_transform() + Affine2D().translate(-left, -bottom))
+            label.draw(paper)
+            self._stamps[key] = left - x, bottom - y, np.array(paper.buffer_rgba())[::-1].copy()
+        across, up, pixels = self._stamps[key]
+        renderer.draw_image(renderer.new_gc(), x + across, y + up, pixels)
+
+    def _marks(self) -> list[Any]:
+        kinds = ("collections", "images", "lines", "patches", "texts")
+        return [artist for ax in self.axes for kind in kinds for artist in getattr(ax, kind)]
+
+
+class Panel(w.VBox):
+    """Controls, a readout and a picture. `update` takes the controls' values and returns HTML.
+
+    Updates run in the handler itself. The browser then holds back a dragged slider's values until
+    the last one is dealt with, and sends only the newest, so no backlog can build up.
+    """
+
+    def __init__(
+        self,
+        update: Callable[..., str],
+        controls: dict[str, w.Widget],
+        picture: Picture | None = None,
+        row: Iterable[w.Widget] | None = None,
+    ) -> None:
+        """`row` is what stands above the readout, if that is not simply the controls."""
+        self.controls, self.picture, self._update = controls, picture, update
+        self.readout = w.HTML()
+        top = w.Box(list(row or controls.values()), layout={"flex_flow": "row wrap"})
+        super().__init__([top, self.readout, *([picture.image] if picture else [])])
+        self._show(self._run())  # Bad arguments raise here, in the user's own cell.
+        for control in controls.values():
+            control.observe(self.refresh, "value")
+
+    def refresh(self, _change: Any = None) -> None:
+        try:
+            self._show(self._run())
+            shown = "visible"
+        except BasketError as error:
+            self._show(f'<span role="alert">{text(error)}</span>')
+            shown = "hidden"  # The last picture no longer matches the controls.
+        if self.picture:
+            self.picture.image.layout.visibility = shown
+
+    def _run(self) -> str:
+        return self._update(**{name: control.value for name, control in self.controls.items()})
+
+    def _show(self, markup: str) -> None:
+        look = "font-size:16px; line-height:1.5; padding:4px 0"
+        self.readout.value = f'<div class="mathjax_ignore" style="{look}">{markup}</div>'
+
+    def __repr__(self) -> str:
+        return f"A live widget with controls for {', '.join(self.controls)}. Run the cell to use it."
+
+
+def text(value: Any) -> str:
+    """Anything, made safe to put in HTML."""
+    return html.escape(str(value))
+
+
+def figures(values: dict[str, str]) -> str:
+    """Named numbers in a line."""
+    cell = '<span style="margin-right:1.5em; white-space:nowrap">{} <b>{}</b></span>'
+    return " ".join(cell.format(name, value) for name, value in values.items())
+
+
+def labelled(description: str, width: int = 330) -> dict[str, Any]:
+    """Arguments that give a control a label that is never cut short."""
+    return {
+        "description": description,
+        "style": {"description_width": "initial"},
+        "layout": {"width": f"{width}px", "margin": "2px 16px 2px 0"},
+    }

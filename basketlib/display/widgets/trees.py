@@ -1,0 +1,94 @@
+"""Widgets that grow a tree and cut it."""
+
+import math
+from functools import cache
+
+import ipywidgets as w
+import pandas as pd
+
+from basketlib.analysis.hierarchy.distances import item_distances
+from basketlib.analysis.hierarchy.scores import CrossTable
+from basketlib.analysis.hierarchy.steps import merge_steps, tree_of
+from basketlib.analysis.hierarchy.tree import LINKAGES, Tree, build_tree
+from basketlib.data.baskets import Baskets, check_baskets
+from basketlib.data.errors import BasketError
+from basketlib.display.plots import style
+from basketlib.display.plots.trees import draw_tree, frame_tree
+from basketlib.display.widgets.live import Panel, Picture, figures, labelled, text
+
+
+def merge_player(
+    baskets: Baskets, truth: style.Truth = None, metric: str = "jaccard", linkage: str = "average"
+) -> Panel:
+    """Play the merges one at a time."""
+    picture = _tree_picture(baskets, truth)
+    distances = item_distances(baskets, metric)
+    merges = list(merge_steps(distances, linkage))
+    tree = tree_of(merges, distances, metric, linkage)
+    frame_tree(picture.axes[0], len(tree.items), high=max(1, tree.heights[-1]))
+
+    def update(merge: int) -> str:
+        with picture.redraw():
+            draw_tree(picture.axes[0], tree, None, truth, merges=merge)
+        shown = {"clusters left": str(len(tree.items) - merge)}
+        if merge == 0:
+            return figures(shown) + "Every item starts as a cluster of its own."
+        left, right, height = merges[merge - 1]
+        sides = [f"({text(style.shorten(', '.join(map(str, s)), 34))})" for s in (left, right)]
+        return figures(shown | {"height": f"{height:.3f}"}) + " joins ".join(sides)
+
+    slider = w.IntSlider(0, 0, len(merges), **labelled("Merge", 480))
+    return Panel(update, {"merge": slider}, picture, [player(slider), slider])
+
+
+def player(slider: w.IntSlider) -> w.Play:
+    """Play and pause buttons that move a slider."""
+    play = w.Play(slider.value, min=slider.min, max=slider.max, interval=900, show_repeat=False)
+    w.link((play, "value"), (slider, "value"))
+    return play
+
+
+def tree_explorer(
+    baskets: Baskets, truth: style.Truth = None, k: int = 2, metric: str = "jaccard"
+) -> Panel:
+    """Change the linkage and move the cut. With `truth`, the clusters are coloured and scored."""
+    picture = _tree_picture(baskets, truth)
+    n = len(baskets.items)
+    grown = cache(lambda linkage: build_tree(baskets, metric, linkage))
+
+    def update(linkage: str, k: int) -> str:
+        tree = grown(linkage)
+        frame_tree(picture.axes[0], n, high=max(1, math.ceil(4 * tree.heights[-1]) / 4))
+        with picture.redraw():
+            draw_tree(picture.axes[0], tree, k, truth)
+        return scoreboard(tree, k, truth)
+
+    grown("average").is_arbitrary(k)  # Refuses a k that the slider would silently move.
+    controls = {
+        "linkage": w.Dropdown(options=LINKAGES, value="average", **labelled("Linkage", 200)),
+        "k": w.IntSlider(k, 1, min(n, max(k, style.MOST_LABELS)), **labelled("Clusters", 420)),
+    }
+    return Panel(update, controls, picture)
+
+
+def scoreboard(tree: Tree, k: int, truth: style.Truth) -> str:
+    shown = {}
+    if truth is not None:
+        table = CrossTable.from_labels(pd.Series(tree.cluster_numbers(k), tree.items), truth)
+        shown = {"purity": table.purity(), "adjusted Rand": table.adjusted_rand()}
+    shown["cophenetic correlation"] = tree.cophenetic_correlation
+    texts = {name: "undefined" if math.isnan(x) else f"{x:.3f}" for name, x in shown.items()}
+    return figures(texts) + "Merges tie here: the cut is arbitrary." * tree.is_arbitrary(k)
+
+
+def _tree_picture(baskets: Baskets, truth: style.Truth) -> Picture:
+    check_baskets(baskets)
+    if (n := len(baskets.items)) < 2:
+        raise BasketError(f"A tree needs at least two items, and there are {n}.")
+    height = max(2.5, 0.6 + 0.175 * n) if n <= style.MOST_LABELS else 4.5
+    longest = max(len(style.shorten(item)) for item in baskets.items)
+    left = 0.05 + 0.0105 * longest * (n <= style.MOST_LABELS)
+    box = (left, 0.55 / height, (0.98 if truth is None else 0.8) - left, 1 - 0.6 / height)
+    picture = Picture("The tree of items", height, box)
+    style.category_legend(picture.axes[0], baskets.items, truth)
+    return picture

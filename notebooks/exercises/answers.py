@@ -1,0 +1,94 @@
+"""The marker for each exercise. Spoilers: the worked solutions are in the lessons."""
+
+from typing import Any
+
+import pandas as pd
+
+import basketlib as bl
+from exercises.marking import Marker, function, value
+
+
+def independent_pair(lists: Any) -> str | None:
+    baskets = bl.Baskets.from_lists(lists)
+    for item in ["tea", "jam"]:
+        if item not in baskets.items or baskets.support(item) == 1:
+            return f"Some baskets must hold {item}, and some must not."
+    interest = baskets.interest("tea", "jam")
+    return None if interest == 0 else f"The interest of tea → jam is {interest:.3f}."
+
+
+def shelf_height(height: float) -> str | None:
+    baskets, _ = bl.simulate(n_items=18, n_categories=3, subcategories=2)
+    k = 1 + (bl.build_tree(baskets, metric="jaccard").heights > float(height)).sum()
+    return None if k == 6 else f"A cut at that height leaves {k} cluster(s)."
+
+
+def gamed_purity(clusters: Any) -> str | None:
+    truth = bl.simulate()[1]
+    if len(clusters) != len(truth):
+        return f"Give a cluster for each of the {len(truth)} items."
+    purity, rand = bl.purity(clusters, truth), bl.adjusted_rand(clusters, truth)
+    return None if purity == 1 and rand < 0.3 else f"Purity {purity:.2f}, adjusted Rand {rand:.2f}."
+
+
+def two_shops(results: Any) -> str | None:
+    if not isinstance(results, pd.DataFrame) or "purity" not in results:
+        return "Pass the table that bl.sweep returns."
+    for setting, wanted in {"noise": {8}, "n_baskets": {500}, "n_categories": {6, 12}}.items():
+        if set(results.get(setting, [])) != wanted:
+            return f"{setting} should be {' and '.join(map(str, sorted(wanted)))}."
+    return None if len(results) == 30 else "Run 15 trials for each shop, and vary nothing else."
+
+
+ABC = pd.DataFrame([[0, 0.9, 0.4], [0.9, 0, 0.2], [0.4, 0.2, 0]], list("abc"), list("abc"))
+NOISY = pd.DataFrame({"noise": [2, 2, 4, 4, 6, 6], "purity": [1, 0.85, 0.9, 0.7, 0.5, 0.5]})
+TRIALS = pd.DataFrame({"purity": [1, 0.95, 0.5, 0.9]})
+
+ANSWERS: dict[str, Marker] = {
+    "0.1": lambda n: value(len(bl.simulate()[0]), {4000: "Some shoppers bought nothing."})(n),
+    "0.2": value(22, {6: "That is the number of categories."}),
+    "0.3": value("Breakfast"),
+    "1.1": value(2 / 3, {1 / 2: "That is the support. Count only the baskets with carrots."}),
+    "1.2": value(
+        -0.1,
+        {
+            0.8: "That is the confidence. How common is coffee anyway?",
+            0.6: "Take away the support of the consequent, not of the antecedent.",
+            0.1: "Check the sign.",
+        },
+    ),
+    "1.3": independent_pair,
+    "3.1": value(
+        0.75, {0.25: "That is the overlap. Take it from 1.", 0.8: "Ten were counted twice."}
+    ),
+    "3.2": value(0.99, {0: "Most bread is bought without it.", 0.01: "Take that from 1."}),
+    "3.3": function(
+        ("a, which is 0.9 from b and 0.4 from c", (ABC, "a"), "c"),
+        ("c, which is 0.4 from a and 0.2 from b", (ABC, "c"), "b"),
+    ),
+    "4.1": value((0.5, 1, 0.75), {(1, 0.5, 0.75): "Single and complete are the wrong way round."}),
+    "4.2": shelf_height,
+    "4.3": function(
+        ("heights 0.2, 0.5, 0.9 and level 0.6", ([0.2, 0.5, 0.9], 0.6), 2),
+        ("heights 0.2, 0.5, 0.9 and level 0.5", ([0.2, 0.5, 0.9], 0.5), 2),
+        ("heights 0.2, 0.5, 0.9 and level 0.1", ([0.2, 0.5, 0.9], 0.1), 4),
+    ),
+    "5.1": value(0.7, {2 / 3: "Count items. A mean of the two clusters ignores their sizes."}),
+    "5.2": gamed_purity,
+    "5.3": function(
+        ("clusters 1, 2, 2, 2", (pd.Series([1, 2, 2, 2]),), 0.75),
+        ("clusters 1, 1, 2, 3, 4", (pd.Series([1, 1, 2, 3, 4]),), 0.4),
+    ),
+    "6.1": value(4.95, {6.6: "Off-theme picks are shared among 16.5 items, not 22."}, within=0.06),
+    "6.2": function(
+        ("mean purities of 0.925, 0.8 and 0.5 at noise 2, 4 and 6", (NOISY,), 4),
+        ("mean purities of 0.925 and 0.5 at noise 2 and 6", (NOISY[NOISY["noise"] != 4],), 6),
+    ),
+    "6.3": two_shops,
+    "7.1": value(1322, {727: "Both items must be bought: 0.55 comes in twice."}, within=25),
+    "7.2": function(
+        ("purities 1, 0.95, 0.5 and 0.9", (TRIALS,), 0.25),
+        ("purities 1 and 0.95", (TRIALS[:2],), 0.5),
+    ),
+    "7.3": value(4, {2: "That would do for one item. A pair needs both."}),
+}

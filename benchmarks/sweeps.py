@@ -11,7 +11,7 @@ import basketlib as bl
 
 NOISES = [0, 0.5, 1, 2, 4, 6, 8]
 LOG_SIZES = [50, 100, 200, 500, 1000, 2000, 4000]
-CASES = {
+CASES: dict[str, tuple[list, list, int]] = {
     "noise 0 to 8, 4,000 baskets": (NOISES, [4000], 22),
     "50 to 4,000 baskets": ([0.5], LOG_SIZES, 22),
     "noise against log size": (NOISES[::2], LOG_SIZES[::2], 22),

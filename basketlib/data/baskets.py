@@ -43,7 +43,7 @@ class Baskets:
             raise BasketError(f"Baskets hold at most {MAX_PURCHASES:,} lines. Take a shorter log.")
         # With basket and item packed into one number, one sort orders both and exposes repeats.
         bits = len(items).bit_length()
-        kind = np.uint32 if (len(ids) + 1) << bits < 2**32 else np.uint64
+        kind: Any = np.uint32 if (len(ids) + 1) << bits < 2**32 else np.uint64
         keys = rows.astype(kind) << bits | columns.astype(kind)
         keys.sort()
         if (repeats := keys[1:] == keys[:-1]).any():

@@ -46,10 +46,10 @@ def choose_catalogue(
     n_categories: int | None,
 ) -> Catalogue:
     if n_items is None and n_categories is None:
-        catalogue = SMALL_SHOP if catalogue is None else catalogue
-        if not isinstance(catalogue, Mapping) or not catalogue:
+        chosen = SMALL_SHOP if catalogue is None else catalogue
+        if not isinstance(chosen, Mapping) or not chosen:
             raise BasketError('catalogue must be a dict such as {"Dairy": ["milk", "cheese"]}.')
-        return tuple((name, tuple(as_list(items))) for name, items in catalogue.items())
+        return tuple((name, tuple(as_list(items))) for name, items in chosen.items())
     if catalogue is not None:
         raise BasketError("Give either a catalogue or its size (n_items, n_categories), not both.")
     n_categories = len(SMALL_SHOP) if n_categories is None else n_categories
@@ -111,7 +111,7 @@ def stock(
     order = np.argsort(offered_by, kind="stable")
 
     names = [catalogue[c][0] for c in category]
-    parts = [f"{name} {t % subcategories + 1}" for name, t in zip(names, theme, strict=True)]
+    parts = [f"{name}, part {t % subcategories + 1}" for name, t in zip(names, theme, strict=True)]
     truths = {
         level: pd.Series(labels, name=level).iloc[np.argsort(codes)].set_axis(items)
         for level, labels in [("category", names), ("subcategory", parts)]

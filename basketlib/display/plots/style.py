@@ -4,7 +4,7 @@ import base64
 import html
 import io
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ INK, GREY, PALE = "#222222", "#BBBBBB", "#EEEEEE"
 SMALL, NORMAL, LARGE = 11, 12, 14
 MOST_LABELS = 60
 
-Truth = pd.Series | Mapping | None
+Truth: TypeAlias = pd.Series | Mapping | None
 
 
 def panels(n: int = 2, width: float = 11, height: float = 4.5) -> Any:
@@ -99,6 +99,7 @@ def label_rows(ax: Axes, items: pd.Index, order: np.ndarray, truth: Truth) -> No
         faces = [colours.get(listed[i], GREY) for i in order]
         strip = PolyCollection(chips, facecolors=faces, linewidths=0, transform=left, clip_on=False)
         ax.add_collection(strip, autolim=False)
+        ax.text(-0.04, 0, " ", transform=left)  # The layout makes room for text, not for chips.
     if len(order) <= MOST_LABELS:
         x, names = -0.01 if truth is None else -0.045, items.tolist()
         # Placing by the baseline keeps tall and short names level with their rows.

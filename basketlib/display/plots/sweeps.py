@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import MaxNLocator, NullLocator
 
 from basketlib.data.errors import BasketError, check_choice, listing
 from basketlib.data.labels import as_list
@@ -21,6 +21,7 @@ WORDS = {
     "noise": "noise: random picks per basket",
 }
 COLOURS = dict(zip(SCORES, [style.BLUE, style.RED, style.GREEN], strict=True))
+CURVES = [style.BLUE, style.ORANGE, style.GREEN, style.PINK, style.INK, style.SKY, style.RED]
 
 
 def sweep_curves(
@@ -46,17 +47,19 @@ def sweep_curves(
         summary = part.groupby(x)[score].agg(["mean", "std"]).fillna({"std": 0})
         mean, spread = summary["mean"], summary["std"]
         at = summary.index if summary.index.dtype.kind in "iuf" else summary.index.map(str)
-        colour = COLOURS[score] if by is None else style.PALETTE[-1 - i * 3 % 8]
+        colour = COLOURS[score] if by is None else CURVES[i % len(CURVES)]
         ax.fill_between(at, mean - spread, mean + spread, color=colour, alpha=0.2, linewidth=0)
         handles += ax.plot(at, mean, marker="os^Dv"[i % 5], color=colour, linewidth=2)
         words = [_words(score)] * (by is None or len(names) > 1) + [f"{by} = {value}"] * bool(by)
         labels.append(", ".join(words))
     values = results[x].unique()
-    if values.dtype.kind in "iuf" and 0 < 20 * values.min() <= values.max() and "noise" not in x:
+    if values.dtype.kind in "iuf" and 0 < 10 * values.min() <= values.max() and x != "noise":
         ax.set_xscale("log")
         ticks = np.sort(values)[:: -(-len(values) // 7)]
         ax.set_xticks(ticks, [f"{tick:,g}" for tick in ticks])
         ax.xaxis.set_minor_locator(NullLocator())
+    elif values.dtype.kind in "iu":
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.grid(axis="y", color=style.PALE)
     style.legend(ax, handles, labels, loc="best")
     finding = f"How scores vary with {x}" if title is None else title
@@ -67,13 +70,13 @@ def sweep_curves(
 
 def published(ax: Axes, points: Sequence[tuple[float, float]], source: str = "the paper") -> Axes:
     """Ring someone else's (setting, score) results on a figure of curves."""
-    ax.scatter(*np.transpose(points), 260, "none", edgecolors=style.INK, linewidths=2, zorder=3)
     for x, y in points:
+        ax.scatter(x, y, 260, "none", edgecolors=style.INK, linewidths=2, zorder=3)
         side = -1 if ax.transLimits.transform(ax.transScale.transform((x, y)))[0] > 0.7 else 1
         ax.annotate(
             f"{source}: {y:.4f}",
             (x, y),
-            (14 * side, -16),
+            (14 * side, 10 if y > 0.99 else -16),
             textcoords="offset points",
             ha="right" if side < 0 else "left",
             fontsize=style.SMALL,

@@ -34,7 +34,7 @@ def dendrogram(
     n = len(tree.items)
     ax = style.axes(ax, 9, style.height_for(n))
     # A real shop's merges crowd together near the top, so a large tree shows just that stretch.
-    low = 0 if n <= style.MOST_LABELS else max(0, tree.heights[0] - 0.05 * np.ptp(tree.heights))
+    low = 0 if n <= style.MOST_LABELS else np.quantile(tree.heights, 0.1) - 0.01
     frame_tree(ax, n, low, max(tree.heights[-1], low + 0.01))
     draw_tree(ax, tree, k, truth)
     style.category_legend(ax, tree.items, truth)
@@ -60,14 +60,16 @@ def draw_tree(
     """Draw the whole tree or, with `merges`, only the first so many, and the last in red."""
     n, order = len(tree.items), tree.leaf_order
     x, y = [0.0] * n + tree.heights.tolist(), np.argsort(order).tolist()
-    corners = []
+    corners, stub = [], 0.03 * np.ptp(ax.get_xlim())
     for node, (a, b) in enumerate(tree.linkage_matrix[:merges, :2].astype(int).tolist(), n):
         y.append((y[a] + y[b]) / 2)
+        if n > style.MOST_LABELS:  # Hundreds of full-length leaves would be a grey wall.
+            x[a], x[b] = (x[child] if child >= n else x[node] - stub for child in (a, b))
         corners += [(x[a], y[a]), (x[node], y[a]), (x[node], y[b]), (x[b], y[b]), (np.nan, np.nan)]
     lines = np.reshape(corners, (-1, 2))
     if k is not None:
         _draw_cut(ax, tree, k)
-    ax.plot(*lines.T, color=style.INK, linewidth=1.6 if n <= style.MOST_LABELS else 0.4)
+    ax.plot(*lines.T, color=style.INK, linewidth=1.6 if n <= style.MOST_LABELS else 0.6)
     if merges:
         ax.plot(*lines[-5:].T, color=style.RED, linewidth=4)
     style.label_rows(ax, tree.items, order, truth)
@@ -78,7 +80,7 @@ def _draw_cut(ax: Axes, tree: Tree, k: int) -> None:
     levels = np.concatenate([[ax.get_xlim()[0]], tree.heights, [ax.get_xlim()[1]]])
     cut = (levels[-k - 1] + levels[-k]) / 2
     stripes = [
-        [(0, top), (cut, top), (cut, bottom), (0, bottom)]
+        [(-1, top), (cut, top), (cut, bottom), (-1, bottom)]
         for top, bottom in zip(edges[:-1:2], edges[1::2], strict=True)
     ]
     ax.add_collection(PolyCollection(stripes, facecolors=style.PALE, zorder=0), autolim=False)

@@ -43,11 +43,11 @@ def basket_editor(baskets: Baskets, antecedent: Items, consequent: Items) -> Pan
         return _explain(Baskets.from_lists(map(read, lines)), left, right)
 
     controls = {
-        "baskets": w.Textarea("\n".join(map(write, lists)), rows=6, **labelled("Baskets", 520)),
-        "antecedent": w.Text(write(sides[0]), **labelled("If a basket holds", 320)),
-        "consequent": w.Text(write(sides[1]), **labelled("then it also holds", 320)),
+        "baskets": w.Textarea("\n".join(map(write, lists)), rows=5, **labelled("Baskets", 480)),
+        "antecedent": w.Text(write(sides[0]), **labelled("If a basket holds", 270)),
+        "consequent": w.Text(write(sides[1]), **labelled("then it also holds", 270)),
     }
-    tip = w.HTML("One basket a line, with commas between items.")
+    tip = w.HTML("A basket a line; commas between items.")
     rule = w.VBox([controls["antecedent"], controls["consequent"], tip])
     return Panel(update, controls, row=[controls["baskets"], rule])
 

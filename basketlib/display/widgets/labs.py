@@ -26,17 +26,17 @@ def noise_lab() -> Panel:
 
 def sparsity_lab() -> Panel:
     """Shorten the log, or thin out its baskets, and watch the tree lose its footing."""
-    chance = w.FloatSlider(0.55, min=0.05, max=1, step=0.05, **labelled("Chance to buy", 300))
+    chance = w.FloatSlider(0.55, min=0.05, max=1, step=0.05, **labelled("Chance to buy", 340))
     return _lab(n_baskets=_log_size(100), probability=chance, noise=_noise(4))
 
 
 def _noise(most: int) -> w.FloatSlider:
-    return w.FloatSlider(0.5, max=most, step=0.5, readout_format=".1f", **labelled("Noise", 280))
+    return w.FloatSlider(0.5, max=most, step=0.5, readout_format=".1f", **labelled("Noise", 320))
 
 
 def _log_size(start: int) -> w.SelectionSlider:
     sizes = [(f"{size:,}", size) for size in LOG_SIZES]
-    return w.SelectionSlider(options=sizes, value=start, **labelled("Baskets", 280))
+    return w.SelectionSlider(options=sizes, value=start, **labelled("Baskets", 320))
 
 
 def _lab(**controls: w.Widget) -> Panel:

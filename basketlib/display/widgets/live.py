@@ -27,11 +27,15 @@ class Picture:
 
     def __init__(self, alt: str, height: float, *boxes: tuple[float, float, float, float]) -> None:
         """Each box places one axes: left, bottom, width and height, as shares of the figure."""
-        figure = Figure(figsize=(9.6, height), dpi=100, facecolor="white", layout="none")
+        figure = Figure(figsize=(9.6, height), dpi=100, facecolor="white")
+        figure.set_layout_engine("none")
         self.canvas = FigureCanvasAgg(figure)
         self.axes = [style.axes(figure.add_axes(box)) for box in boxes]
-        self.image = w.Image(format="png", tooltip=alt, layout={"width": "960px"})
-        self.image.layout.max_width = "100%"
+        self.image = w.Image(format="png", layout={"width": "960px", "max_width": "100%"})
+        # An image widget takes no alt text, so a label for screen readers stands beside it.
+        self.alt = w.HTML(
+            f'<span role="img" aria-label="{text(alt)}"></span>', layout={"height": "0"}
+        )
         self._backgrounds: dict[tuple, Any] = {}
         self._stamps: dict[tuple, tuple[int, int, np.ndarray]] = {}
 
@@ -64,9 +68,14 @@ class Picture:
     def _stamp(self, label: Text, renderer: Any) -> None:
         """Setting type is slow, and most labels only move: set each once, and keep its pixels."""
         x, y = label.get_transform().transform(label.get_position()).round().astype(int)
-        key = label.get_text(), label.get_fontsize(), label.get_color(), label.get_horizontalalignment()
+        key = (
+            label.get_text(),
+            label.get_fontsize(),
+            label.get_color(),
+            label.get_horizontalalignment(),
+        )
         if key not in self._stamps:
-            left, bottom, right, top = label.get_window_extent(renderer).padded(3).extents.round()
+            left, bottom, right, top = np.round(label.get_window_extent(renderer).padded(3).extents)
             paper = RendererAgg(int(right - left), int(top - bottom), renderer.dpi)
             label.set_transform(label.get_transform() + Affine2D().translate(-left, -bottom))
             label.draw(paper)
@@ -97,7 +106,7 @@ class Panel(w.VBox):
         self.controls, self.picture, self._update = controls, picture, update
         self.readout = w.HTML()
         top = w.Box(list(row or controls.values()), layout={"flex_flow": "row wrap"})
-        super().__init__([top, self.readout, *([picture.image] if picture else [])])
+        super().__init__([top, self.readout, *([picture.image, picture.alt] if picture else [])])
         self._show(self._run())  # Bad arguments raise here, in the user's own cell.
         for control in controls.values():
             control.observe(self.refresh, "value")
@@ -120,7 +129,9 @@ class Panel(w.VBox):
         self.readout.value = f'<div class="mathjax_ignore" style="{look}">{markup}</div>'
 
     def __repr__(self) -> str:
-        return f"A live widget with controls for {', '.join(self.controls)}. Run the cell to use it."
+        return (
+            f"A live widget with controls for {', '.join(self.controls)}. Run the cell to use it."
+        )
 
 
 def text(value: Any) -> str:

@@ -1,0 +1,100 @@
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.colors import to_hex
+from matplotlib.text import Text
+from scipy.cluster import hierarchy
+
+import basketlib as bl
+from basketlib import plots
+
+ODD = ["$5 off $20", "<b>", "=1+1", r"$\nosuch{$", "_under", "NA"]
+
+
+@pytest.fixture(scope="module")
+def shop():
+    baskets, truth = bl.simulate()
+    return baskets, truth, bl.build_tree(baskets, "jaccard")
+
+
+def rows(ax):
+    """The row labels, from the top."""
+    labels = [text for text in ax.texts if text.get_text().strip()]
+    return [text.get_text() for text in sorted(labels, key=lambda text: text.get_position()[1])]
+
+
+def test_the_dendrogram_has_scipys_shape_and_the_cut_in_the_gap(shop):
+    _, truth, tree = shop
+    ax = plots.dendrogram(tree, 6, truth)
+    theirs = hierarchy.dendrogram(tree.linkage_matrix, labels=list(tree.items), no_plot=True)
+    cut, branches = ax.lines
+    ours = branches.get_xydata().reshape(-1, 5, 2)[:, :4]
+    expected = np.dstack([theirs["dcoord"], (np.array(theirs["icoord"]) - 5) / 10])
+    assert np.allclose(sorted(ours.tolist()), sorted(expected.tolist()))
+    assert rows(ax) == theirs["ivl"]
+    assert tree.heights[-6] < cut.get_xdata()[0] < tree.heights[-5]
+
+
+def test_a_category_keeps_its_colour(shop):
+    baskets, truth, _ = shop
+
+    def colours(some):
+        ax = plots.dendrogram(bl.build_tree(some, "jaccard"), truth=truth)
+        return dict(zip(rows(ax), map(to_hex, ax.collections[-1].get_facecolor()), strict=True))
+
+    everything, few = colours(baskets), colours(baskets.only(["milk", "chips", "popcorn"]))
+    assert few.items() <= everything.items()
+    assert bl.adjusted_rand(everything, truth) == 1
+
+
+def test_cells_match_their_row_labels(shop):
+    baskets, truth, tree = shop
+    ax = plots.distance_map(tree)
+    expected = tree.distances().loc[rows(ax), rows(ax)].to_numpy()
+    assert np.array_equal(np.triu(ax.collections[0].get_array(), 1), np.triu(expected, 1))
+    ax = plots.basket_matrix(baskets, truth, n=9)
+    assert np.array_equal(ax.collections[0].get_array(), baskets.to_onehot()[rows(ax)][:9].T)
+
+
+def test_the_band_is_one_standard_deviation():
+    results = pd.DataFrame({"noise": [1, 1, 1, 2, 2, 2], "purity": [0.7, 0.8, 0.9, 0.2, 0.4, 0.6]})
+    ax = plots.sweep_curves(results, "noise", "purity")
+    assert np.allclose(ax.lines[0].get_ydata(), [0.8, 0.4])
+    corners = {tuple(point) for point in ax.collections[0].get_paths()[0].vertices.round(9)}
+    assert corners == {(1, 0.7), (1, 0.9), (2, 0.2), (2, 0.6)}
+
+
+def test_curves_refuse_to_average_over_a_second_setting():
+    results = bl.sweep(noise=[0, 1], linkage=["single", "ward"], trials=1)
+    with pytest.raises(bl.BasketError, match="linkage"):
+        plots.sweep_curves(results, "noise")
+    assert len(plots.sweep_curves(results, "linkage", by="noise").lines) == 4
+    assert len(plots.sweep_map(results, "linkage", "noise").texts) == 4
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda b, truth, ax: plots.basket_matrix(b, truth, ax=ax),
+        lambda b, truth, ax: plots.dendrogram(bl.build_tree(b), 2, truth, ax=ax),
+        lambda b, truth, ax: plots.distance_map(bl.item_distances(b), truth, ax=ax),
+        lambda b, _, ax: plots.interest(b, [(item, "NA") for item in ODD], ax=ax),
+        lambda b, _, ax: plots.overlap(b, ODD[0], ODD[3], ax=ax),
+    ],
+)
+def test_names_stay_text(draw):
+    ax = plots.panels(1)
+    baskets = bl.Baskets.from_lists([ODD, ODD[:2], ODD[3:]])
+    assert draw(baskets, {item: item for item in ODD}, ax) is ax
+    ax.figure.canvas.draw()
+    dollars = [text for text in ax.figure.findobj(Text) if "$" in text.get_text()]
+    assert any(ODD[0] in text.get_text() for text in dollars)
+    assert not any(text.get_parse_math() for text in dollars)
+
+
+def test_a_deep_tree_draws_without_recursion():
+    n = 1500
+    chain = bl.Baskets.from_lists([range(1, n), *([0, i] for i in range(1, n))])
+    tree = bl.build_tree(chain, "jaccard", "single")
+    assert len(plots.dendrogram(tree, 1).lines[-1].get_xdata()) == 5 * (n - 1)
+    assert len(plots.cophenetic(tree).collections[0].get_offsets()) <= 20_000

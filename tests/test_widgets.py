@@ -1,0 +1,121 @@
+import io
+
+import ipywidgets as w
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+from PIL import Image
+
+import basketlib as bl
+from basketlib import widgets
+from basketlib.display.widgets.live import Picture
+
+BASKETS, TRUTH = bl.simulate()
+WIDGETS = {
+    "basket_editor": lambda: widgets.basket_editor(bl.datasets.four_baskets(), "pasta", "cheese"),
+    "overlap": lambda: widgets.overlap(BASKETS, "milk", "cheese"),
+    "merge_player": lambda: widgets.merge_player(BASKETS, TRUTH),
+    "tree_explorer": lambda: widgets.tree_explorer(BASKETS, TRUTH, 6),
+    "noise_lab": widgets.noise_lab,
+    "sparsity_lab": widgets.sparsity_lab,
+}
+
+
+@pytest.fixture(autouse=True)
+def _errors_in_handlers_are_raised(monkeypatch):
+    monkeypatch.setattr("ipywidgets.widgets.widget.get_ipython", lambda: None)
+
+
+def ends(control):
+    if hasattr(control, "min"):
+        return [control.min, control.max]
+    if hasattr(control, "options"):
+        options = [control.options[0], control.options[-1]]
+        return [option[1] if isinstance(option, tuple) else option for option in options]
+    return ["", "no such thing"]
+
+
+def state(panel):
+    return panel.readout.value, panel.picture and bytes(panel.picture.image.value)
+
+
+def test_every_widget_is_tested():
+    assert set(WIDGETS) == set(widgets.__all__)
+
+
+@pytest.mark.parametrize("name", WIDGETS)
+def test_each_control_acts_at_both_ends_and_leaves_no_trace(name):
+    panel = WIDGETS[name]()
+    first = state(panel)
+    for control in panel.controls.values():
+        start, seen = control.value, set()
+        for end in ends(control):
+            control.value = end
+            seen.add(state(panel))
+        assert len(seen | {first}) > 1
+        control.value = start
+        assert state(panel) == first
+    assert plt.get_fignums() == []
+
+
+@pytest.mark.parametrize("name", ["noise_lab", "sparsity_lab", "tree_explorer"])
+def test_every_corner_draws(name):
+    panel = WIDGETS[name]()
+    controls = [control for key, control in panel.controls.items() if key != "seed"]
+    for corner in np.ndindex(*[2] * len(controls)):
+        for control, end in zip(controls, corner, strict=True):
+            control.value = ends(control)[end]
+        assert "purity" in panel.readout.value
+
+
+def test_a_lab_shows_the_librarys_numbers_and_draws_afresh():
+    lab = widgets.noise_lab()
+    lab.controls["noise"].value = 8
+    before = state(lab)
+    next(each for each in lab.children[0].children[-1].children if type(each) is w.Button).click()
+    tree = bl.build_tree(bl.simulate(noise=8, seed=1)[0], "jaccard")
+    assert f"<b>{tree.cophenetic_correlation:.3f}</b>" in lab.readout.value
+    assert state(lab)[1] != before[1]
+
+
+def test_a_quick_redraw_looks_like_a_full_one():
+    picture = Picture("", 2, (0.1, 0.2, 0.8, 0.7))
+    ax = picture.axes[0]
+    ax.set(xlim=(0, 768), ylim=(0, 140))
+
+    def draw(y):
+        ax.plot([10, 500], [y, 20], color="red")
+        ax.text(300, y, "jumping", ha="right")
+
+    for y in [50, 100]:
+        with picture.redraw():
+            draw(y)
+    quick = np.array(Image.open(io.BytesIO(picture.image.value)), int)
+    draw(100)
+    picture.canvas.draw()
+    assert abs(quick - np.array(picture.canvas.buffer_rgba())[..., :3]).max() <= 2
+
+
+def test_the_editor_shows_which_baskets_count():
+    editor = widgets.basket_editor(bl.datasets.four_baskets(), ["chicken", "pasta"], "cheese")
+    shown = editor.readout.value
+    assert [shown.count(role) for role in ["✔", "✘", "does not apply"]] == [2, 1, 1]
+    assert "2/3 − 2/4 = 0.17" in shown
+    editor.controls["baskets"].value += ", CHEESE \n\n Chicken,pasta,cheese"
+    assert "3/4 − 4/5 = -0.05" in editor.readout.value
+    editor.controls["antecedent"].value = "water, pasta"
+    assert "never applies" in editor.readout.value
+    editor.controls["antecedent"].value = "psta"
+    assert "Did you mean" in editor.readout.value
+
+
+def test_names_stay_text():
+    names = ["<img src=x>", "salt, fine", "Tea", "tea", 7, r"$\no$"]
+    baskets = bl.Baskets.from_lists([names, names[:2], [], names[3:]])
+    editor = widgets.basket_editor(baskets, "salt, fine", "Tea")
+    assert "1/2 − 1/4" in editor.readout.value
+    player = widgets.merge_player(baskets)
+    player.controls["merge"].value = 3
+    for panel in [editor, player]:
+        assert "<img" not in panel.readout.value
+    assert "&lt;img src=x&gt;" in editor.readout.value

@@ -8,9 +8,14 @@ from basketlib.analysis.hierarchy.distances import item_distances
 from basketlib.analysis.hierarchy.scores import adjusted_rand, purity
 from basketlib.analysis.hierarchy.steps import merge_steps
 from basketlib.analysis.hierarchy.tree import Tree, build_tree
+from basketlib.analysis.mining.itemsets import Itemsets, frequent_itemsets
+from basketlib.analysis.mining.rules import Rules
+from basketlib.analysis.mining.splitting import association_rules
+from basketlib.analysis.mining.steps import apriori_steps, fp_growth_steps, fp_tree_steps
 from basketlib.data.baskets import Baskets
 from basketlib.data.errors import BasketError
 from basketlib.sources import datasets
+from basketlib.sources.shuffling import shuffle
 from basketlib.sources.simulation import simulate
 from basketlib.uses.sweeps import sweep
 
@@ -23,13 +28,21 @@ __version__ = "0.1.0"
 __all__ = [
     "BasketError",
     "Baskets",
+    "Itemsets",
+    "Rules",
     "Tree",
     "adjusted_rand",
+    "apriori_steps",
+    "association_rules",
     "build_tree",
     "datasets",
+    "fp_growth_steps",
+    "fp_tree_steps",
+    "frequent_itemsets",
     "item_distances",
     "merge_steps",
     "purity",
+    "shuffle",
     "simulate",
     "sweep",
 ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from basketlib.data import layouts
-from basketlib.data.errors import BasketError, check_number
-from basketlib.data.labels import Items, as_list, positions
+from basketlib.data.errors import BasketError, check_number, listing
+from basketlib.data.labels import Items, as_list, by_item, encode, positions
 from basketlib.data.layouts import Purchases
 from basketlib.data.measures import Counts, ratio
 
@@ -43,12 +43,17 @@ class Baskets:
             raise BasketError(f"Baskets hold at most {MAX_PURCHASES:,} lines. Take a shorter log.")
         # With basket and item packed into one number, one sort orders both and exposes repeats.
         bits = len(items).bit_length()
-        kind: Any = np.uint32 if (len(ids) + 1) << bits < 2**32 else np.uint64
-        keys = rows.astype(kind) << bits | columns.astype(kind)
+        kind: Any = np.uint32 if len(ids) << bits <= 2**32 else np.uint64
+        keys = rows.astype(kind)
+        keys <<= bits
+        np.bitwise_or(keys, columns, out=keys, dtype=kind, casting="unsafe")
         keys.sort()
         if (repeats := keys[1:] == keys[:-1]).any():
             keys = keys[np.append(True, ~repeats)]
-        rows, codes = _frozen(keys >> bits, np.int32), _frozen(keys & (2**bits - 1), np.int32)
+        rows, codes = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
+        np.right_shift(keys, bits, out=rows, casting="unsafe")
+        np.bitwise_and(keys, 2**bits - 1, out=codes, casting="unsafe")
+        rows.flags.writeable = codes.flags.writeable = False
         vars(self).update(rows=rows, codes=codes, items=items, ids=ids, times=times)
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -122,8 +127,13 @@ class Baskets:
 
     def item_counts(self) -> pd.Series:
         """How many baskets hold each item, commonest first, with ties in label order."""
-        counts = pd.Series(np.bincount(self.codes, minlength=len(self.items)), self.items)
-        return counts.rename("count").sort_values(ascending=False, kind="stable")
+        counts = pd.Series(self.code_counts, self.items, name="count")
+        return counts.sort_values(ascending=False, kind="stable")
+
+    @cached_property
+    def code_counts(self) -> np.ndarray:
+        """The same counts as an array, in the order of `items`."""
+        return _frozen(_tally(self.codes, len(self.items)), np.int64)
 
     @property
     def sizes(self) -> np.ndarray:
@@ -133,7 +143,7 @@ class Baskets:
     @cached_property
     def starts(self) -> np.ndarray:
         """Basket b's purchases are `codes[starts[b]:starts[b + 1]]`."""
-        return _frozen(np.append(0, np.bincount(self.rows, minlength=len(self)).cumsum()), np.int32)
+        return _frozen(np.append(0, _tally(self.rows, len(self)).cumsum()), np.int32)
 
     # Smaller logs
 
@@ -147,6 +157,13 @@ class Baskets:
         """Just the n items that the most baskets hold."""
         check_number("n", n, 1, whole=True)
         return self.only(self.item_counts().index[:n])
+
+    def roll_up(self, parents: pd.Series | Mapping) -> Baskets:
+        """The same baskets with each item replaced by its parent, such as its category."""
+        codes, items = encode(by_item("parents", parents, self.items))
+        if (codes < 0).any():
+            raise BasketError(f"parents is blank for {listing(self.items[codes < 0])}.")
+        return Baskets(Purchases(self.rows, codes[self.codes], self.ids, items, self.times))
 
     def __getitem__(self, which: slice | np.ndarray | list[int]) -> Baskets:
         """Some of the baskets: `baskets[:100]`, or `baskets[baskets.holding("tea")]`."""
@@ -205,6 +222,12 @@ class Baskets:
             names = ", ".join(map(str, self.items[self.codes[start:end][:50]])) or "(empty)"
             lines.append(f"  {names[:87]}..." if len(names) > 90 else f"  {names}")
         return "\n".join(lines + ["  ..."] * (len(self) > 5))
+
+
+def _tally(numbers: np.ndarray, n: int) -> np.ndarray:
+    counts = np.zeros(n, np.int64)
+    np.add.at(counts, numbers, 1)  # Unlike bincount, this makes no 64-bit copy of the numbers.
+    return counts
 
 
 def _frozen(values: np.ndarray, kind: type) -> np.ndarray:

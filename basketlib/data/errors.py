@@ -36,11 +36,17 @@ def check_choice(kind: str, value: Any, choices: Collection[str]) -> None:
 
 
 def check_number(
-    name: str, value: Any, low: float, high: float = math.inf, *, whole: bool = False
+    name: str,
+    value: Any,
+    low: float,
+    high: float = math.inf,
+    *,
+    whole: bool = False,
+    hint: str = "",
 ) -> None:
     """Refuse anything but a finite number from `low` to `high`, both included."""
     is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
     if not (is_number and low <= value <= high and abs(value) != math.inf):
         span = f"of at least {low:,}" if high == math.inf else f"from {low:,} to {high:,}"
         kind = "whole number" if whole else "number"
-        raise BasketError(f"{name} must be a {kind} {span}, not {value!r}.")
+        raise BasketError(f"{name} must be a {kind} {span}, not {value!r}. {hint}".strip())

@@ -19,7 +19,7 @@ def encode(values: pd.Series) -> tuple[np.ndarray, pd.Index]:
     Labels are sorted, so that no result depends on the order in which lines were read.
     """
     try:
-        codes, found = pd.factorize(values)
+        codes, found = factorize(values)
     except TypeError:
         raise BasketError(
             "An item must be a name or a number, not a list. "
@@ -39,6 +39,15 @@ def encode(values: pd.Series) -> tuple[np.ndarray, pd.Index]:
     position = np.full(len(found) + 1, -1, np.int32)  # The spare last place serves code -1.
     position[order] = np.arange(len(order))
     return position.take(codes), _narrowed(found[order])
+
+
+def factorize(values: pd.Series | np.ndarray) -> tuple[np.ndarray, pd.Index]:
+    """Number the values as they first appear. Missing ones get -1."""
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "iufO":
+        # Left alone, pandas makes room for every line to differ, and takes three times as long.
+        codes, found = pd.factorize(np.asarray(values), size_hint=min(len(values), 30_000) + 1)
+        return codes, pd.Index(found, dtype=found.dtype, tupleize_cols=False)
+    return pd.factorize(values)
 
 
 def is_blank(labels: pd.Index) -> np.ndarray:

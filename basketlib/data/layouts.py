@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from basketlib.data.errors import BasketError, unknown
-from basketlib.data.labels import encode, is_blank
+from basketlib.data.labels import encode, factorize, is_blank
 
 ONEHOT_WORDS = dict.fromkeys(["t", "true", "y", "yes"], "1") | dict.fromkeys(
     ["f", "false", "n", "no", "?", ""], "0"
@@ -71,8 +72,10 @@ def from_frame(
     if not names or item in names:
         raise BasketError("basket= and item= must name different columns.")
     keys = [_column(frame, name) for name in names]
-    columns, items = encode(_column(frame, item))
-    rows = _basket_numbers(keys)
+    with ThreadPoolExecutor(1) as pool:  # Numbering the two columns is most of the work.
+        encoded = pool.submit(encode, _column(frame, item))
+        rows, ids = _basket_numbers(keys)
+        columns, items = encoded.result()
     lines: Any = slice(None)
 
     bought = columns >= 0
@@ -83,22 +86,21 @@ def from_frame(
         )
     if quantity is not None:
         amounts = _amounts(_column(frame, quantity), bought)
-        bought &= _is_net_purchase(rows * len(items) + columns, amounts)
+        bought &= _is_net_purchase(rows * np.int64(len(items)) + columns, amounts)
     if not bought.all():
         lines = np.flatnonzero(bought)
-        rows = pd.factorize(rows[lines])[0]
-        sold = np.bincount(columns[lines], minlength=len(items)) > 0
-        columns, items = (np.cumsum(sold, dtype=np.int32) - 1)[columns[lines]], items[sold]
-
-    # Baskets are numbered as they first appear, so each new one raises the running maximum.
-    highest = np.maximum.accumulate(rows)
-    first = np.searchsorted(highest, np.arange(highest[-1] + 1 if len(rows) else 0))
-    labels = [key.iloc[first if isinstance(lines, slice) else lines[first]] for key in keys]
-    ids = pd.Index(labels[0]) if len(keys) == 1 else pd.MultiIndex.from_arrays(labels)
+        rows, ids = _without_unused(rows[lines], ids)
+        columns, items = _without_unused(columns[lines], items)
     if time is None:
         return Purchases(rows, columns, ids, items)
     times = _times(_column(frame, time).iloc[lines]).groupby(rows).min()
     return Purchases(rows, columns, ids, items, pd.DatetimeIndex(times))
+
+
+def _without_unused(codes: np.ndarray, labels: pd.Index) -> tuple[np.ndarray, pd.Index]:
+    used = np.zeros(len(labels), bool)
+    used[codes] = True
+    return (np.cumsum(used, dtype=np.int32) - 1)[codes], labels[used]
 
 
 def _check_table(frame: Any, call: str) -> None:
@@ -117,19 +119,33 @@ def _column(frame: pd.DataFrame, name: Hashable) -> pd.Series:
     return frame[name]
 
 
-def _basket_numbers(keys: list[pd.Series]) -> np.ndarray:
+def _basket_numbers(keys: list[pd.Series]) -> tuple[np.ndarray, pd.Index]:
     """Number the baskets as they first appear. A line with a blank in its key gets -1."""
-    rows = None
-    for key in keys:
-        codes, found = pd.factorize(key)
-        blank = np.append(is_blank(found), True)[codes]
-        if rows is not None:
-            blank |= rows < 0
-            codes = pd.factorize(rows * len(found) + codes)[0]
-        codes[blank] = -1
-        rows = codes
-    assert rows is not None
-    return rows
+    rows, ids = _numbers(keys[0])
+    if len(keys) == 1:
+        return rows, ids
+    blank = rows < 0
+    for key in keys[1:]:
+        codes, found = _numbers(key)
+        blank |= codes < 0
+        rows = factorize(rows * np.int64(len(found) + 1) + codes)[0]
+    first = np.flatnonzero(~pd.Series(rows).duplicated())
+    return np.where(blank, -1, rows), pd.MultiIndex.from_arrays([key.iloc[first] for key in keys])
+
+
+def _numbers(key: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    if isinstance(key.dtype, np.dtype) and key.dtype.kind in "iu":
+        # A till writes a basket's lines together, so only the first of each run needs a look-up.
+        values = key.to_numpy()
+        if np.count_nonzero(changes := values[1:] != values[:-1]) < len(values) // 2:
+            heads = np.append(0, np.flatnonzero(changes) + 1)
+            codes, found = factorize(values[heads])
+            rows = np.repeat(codes.astype(np.int32), np.diff(heads, append=len(values)))
+            return rows, found.rename(key.name)
+    codes, found = factorize(key)
+    if (blank := is_blank(found)).any():
+        codes[np.append(blank, True)[codes]] = -1
+    return codes, found.rename(key.name)
 
 
 def _amounts(column: pd.Series, needed: np.ndarray) -> np.ndarray:
@@ -146,7 +162,7 @@ def _is_net_purchase(pairs: np.ndarray, amounts: np.ndarray) -> np.ndarray:
     """A refund cancels a purchase of the same item in the same basket, and nothing else."""
     if not (amounts < 0).any():
         return amounts > 0
-    pairs = pd.factorize(pairs)[0]
+    pairs = factorize(pairs)[0]
     # Weights such as 0.1 + 0.2 - 0.3 leave a crumb of rounding, which is no purchase.
     return (np.bincount(pairs, amounts) > 1e-12 * np.bincount(pairs, abs(amounts)))[pairs]
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from basketlib.analysis.hierarchy.scores import CrossTable
 from basketlib.analysis.hierarchy.tree import build_tree
 from basketlib.data.errors import BasketError, check_choice, check_number
+from basketlib.data.progress import progress_bar
 from basketlib.sources.simulation import simulate
 
 SCORES = ["purity", "cophenetic_correlation", "adjusted_rand"]
@@ -43,7 +43,7 @@ def sweep(
         for values in product(*grid.values())
         for trial, scores in enumerate(_trials(trials, rng, **dict(zip(grid, values, strict=True))))
     )
-    shown = tqdm(rows, "trials", total, leave=False, delay=2) if progress else rows
+    shown = progress_bar("trials", total, rows) if progress else rows
     return pd.DataFrame(list(shown), columns=[*grid, "trial", *SCORES])
 
 

@@ -1,0 +1,1 @@
+"""Frequent itemsets, the rules among them, and which of those rules to trust."""

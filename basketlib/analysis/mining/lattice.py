@@ -1,0 +1,75 @@
+"""Many itemsets in little space: each is a shorter one, its parent, plus one item."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+
+class Lattice:
+    """Node i is the itemset `parent[i]` plus the item `codes[rank[i]]`, in `count[i]` baskets.
+
+    Node 0 is the empty set. Those of length n are numbered from `levels[n]`, in order of their
+    parents. Outside the lattice, an itemset is a row of ranks, in which -1 stands for nothing.
+    """
+
+    def __init__(
+        self, table: np.ndarray, levels: np.ndarray, codes: np.ndarray, items: pd.Index
+    ) -> None:
+        self.parent, self.rank, self.count = table
+        self.levels, self.codes, self.items = levels, codes, items
+
+    def lengths(self, nodes: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.levels, nodes, side="right") - 1
+
+    def members(self, nodes: np.ndarray) -> np.ndarray:
+        """A row of ranks for each node: the item added last comes first, and padding last."""
+        rows = np.empty((self.lengths(nodes.max(initial=0)), len(nodes)), np.int32)
+        for column in rows:
+            column[:], nodes = self.rank[nodes], self.parent[nodes]
+        return rows.T
+
+    def find(self, rows: np.ndarray) -> np.ndarray:
+        """The node for each row of rising ranks, or -1. Only for a lattice of all itemsets."""
+        nodes = np.zeros(len(rows), np.int64)
+        for column in rows.T[::-1]:
+            nodes = np.where(column < 0, nodes, self.child(nodes, column))
+        return nodes
+
+    def child(self, nodes: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+        keys = nodes.astype(np.int64) << 32 | ranks
+        found = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
+        return np.where((self._keys[found] == keys) & (nodes >= 0), found, -1)
+
+    @cached_property
+    def _keys(self) -> np.ndarray:
+        return self.parent.astype(np.int64) << 32 | self.rank
+
+    def how_many(self, codes: np.ndarray) -> np.ndarray:
+        """For every node, how many of these items it holds."""
+        held = np.append(np.isin(self.codes, codes), False)[self.rank].astype(np.int32)
+        for first, last in pairwise(self.levels[1:]):
+            held[first:last] += held[self.parent[first:last]]
+        return held
+
+    def by_length(self, nodes: np.ndarray, most: int) -> Iterator[np.ndarray]:
+        """Positions in `nodes`, in blocks of at most so many whose itemsets are equally long."""
+        lengths = self.lengths(nodes)
+        order = np.argsort(lengths, kind="stable")
+        for group in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1):
+            for start in range(0, len(group), most):
+                yield group[start : start + most]
+
+    def tuples(self, nodes: np.ndarray, plus: np.ndarray | None = None) -> np.ndarray:
+        """Each node's items, and the items coded `plus`, as a sorted tuple of labels."""
+        repeats, nodes = pd.factorize(nodes)
+        labels, out = self.items.to_numpy(object), np.empty(len(nodes), object)
+        for block in self.by_length(nodes, 100_000):
+            codes = self.codes[self.members(nodes[block])]
+            if plus is not None:
+                codes = np.hstack([codes, np.broadcast_to(plus, (len(codes), len(plus)))])
+            columns = labels[np.sort(codes, axis=1).T].tolist()
+            out[block] = np.fromiter(zip(*columns, strict=True), object, len(block))
+        return out[repeats]

@@ -1,0 +1,125 @@
+"""Running the miner's kernels: on several cores, within a limit, and open to an interrupt."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from basketlib.analysis.mining.lattice import Lattice
+from basketlib.data.baskets import Baskets
+from basketlib.data.errors import BasketError
+from basketlib.data.progress import progress_bar
+
+KINDS = ["all", "closed", "maximal"]
+THREADS = min(4, os.cpu_count() or 1)
+
+
+class TooManyError(BasketError):
+    """The result would pass its limit."""
+
+
+class Log:
+    """Baskets, indexed for counting sets of the given items, which are ranked as they are given."""
+
+    def __init__(self, baskets: Baskets, codes: np.ndarray) -> None:
+        from basketlib.analysis.mining import kernels  # Numba is slow to import.
+
+        self.baskets, self.codes = baskets, codes
+        self.counts = baskets.code_counts[codes]
+        self.rank = np.full(len(baskets.items), -1, np.int32)
+        self.rank[codes] = np.arange(len(codes))
+        firsts = np.append(0, np.cumsum(self.counts))
+        self._arrays = kernels.index(baskets.rows, baskets.codes, baskets.starts, self.rank, firsts)
+
+    @classmethod
+    def of_frequent(cls, baskets: Baskets, min_count: int, allowed: np.ndarray) -> "Log":
+        """Index the allowed items that are frequent: commonest first, with ties in label order."""
+        codes = np.flatnonzero(allowed & (baskets.code_counts >= min_count))
+        return cls(baskets, codes[np.argsort(-baskets.code_counts[codes], kind="stable")])
+
+    def mine(self, min_count: int, max_len: int, kind: str, limit: int) -> Lattice:
+        from basketlib.analysis.mining import kernels
+
+        longest = int(self.baskets.sizes.max(initial=0))
+        wanted = (
+            KINDS.index(kind),
+            int(min_count),
+            int(min(max_len, longest)),
+            longest,
+            int(limit),
+        )
+        counts = self.counts[self.counts >= min_count]
+        spans = _spans(counts, counts.sum() // 32)
+        found = np.zeros(len(spans) + 1, np.int64)
+
+        def run(task: int) -> np.ndarray:
+            return kernels.mine(self._arrays, spans[task], wanted, found, task)
+
+        # In dense data the rarest roots take longest, so they go first.
+        parts = _in_threads(run, range(len(spans))[::-1], stop=lambda: found.put(-1, limit + 1))
+        if found.sum() > limit:
+            raise TooManyError(f"More than {limit:,} itemsets")
+
+        sizes = np.zeros(longest + 2, np.int64)
+        for part in parts:
+            kernels.arrange(part, sizes, np.empty((0, 0), np.int32))
+        sizes[0] = 1
+        levels = np.append(0, np.cumsum(np.trim_zeros(sizes, "b")))
+        table = np.empty((3, levels[-1]), np.int32)
+        table[:, 0] = 0, -1, len(self.baskets)
+        cursors = np.append(1, levels[1:])
+        while parts:
+            kernels.arrange(parts.pop(), cursors, table)
+        return Lattice(table, levels, self.codes, self.baskets.items)
+
+    def tally(self, itemsets: np.ndarray, begins: Any, columns: Any, width: int) -> np.ndarray:
+        """For each row of ranks (padded with -1), a sum over the baskets that hold them all.
+
+        Basket b adds one to each of the columns `columns[begins[b]:begins[b + 1]]`.
+        """
+        from basketlib.analysis.mining import kernels
+
+        padded = np.sort(np.pad(itemsets, [(0, 0), (1, 0)], constant_values=-1), axis=1)
+        padded = padded.astype(np.int32, order="C")
+        # Many rules share a side, so each distinct row is counted once.
+        as_bytes = padded.view(f"V{4 * padded.shape[1]}").ravel()
+        _, firsts, repeats = np.unique(as_bytes, return_index=True, return_inverse=True)
+        distinct = padded[firsts]
+        features = np.array(begins, np.int32), np.array(columns, np.int32)
+        out = np.zeros((len(distinct), width), np.int32)
+
+        def run(span: tuple[int, int]) -> None:
+            kernels.tally(self._arrays, distinct[slice(*span)], features, out[slice(*span)])
+
+        _in_threads(run, _spans(np.append(self.counts, 0)[distinct[:, -1]], 200_000))
+        out[distinct[:, -1] < 0] = np.bincount(columns, minlength=width)  # The empty set.
+        return out[repeats]
+
+    def count(self, itemsets: np.ndarray) -> np.ndarray:
+        """How many baskets hold each row of ranks."""
+        n = len(self.baskets)
+        return self.tally(itemsets, np.arange(n + 1), np.zeros(n, np.int32), 1)[:, 0].astype(int)
+
+
+def _spans(costs: np.ndarray, each: int) -> list[tuple[int, int]]:
+    """Split a range into runs that cost about `each`."""
+    edges = np.flatnonzero(np.diff((np.cumsum(costs) - costs) // max(each, 1), prepend=-1))
+    return list(pairwise([*edges.tolist(), len(costs)]))
+
+
+def _in_threads(run: Callable, tasks: Sequence, stop: Callable = lambda: None) -> list:
+    """Compiled code ignores an interrupt, so it runs in other threads while this one listens."""
+    with ThreadPoolExecutor(THREADS) as pool:
+        try:
+            futures = [pool.submit(run, task) for task in tasks]
+            with progress_bar("counting", len(tasks)) as bar:
+                while (waiting := wait(futures, timeout=0.1)).not_done:
+                    bar.update(len(waiting.done) - bar.n)
+            return [future.result() for future in futures]
+        except BaseException:
+            stop()
+            pool.shutdown(cancel_futures=True)
+            raise

@@ -22,7 +22,7 @@ def race(runners: Mapping[str, Callable[[], object]], rounds: int = 7) -> dict[s
 
 
 def extra_memory(run: Callable, warm_up: tuple, arguments: tuple) -> tuple[int, int]:
-    """In a new process: the MB that a call adds at its peak, and the process's total. Linux only."""
+    """In a new process: the MB that a call adds at its peak, and the total. Linux only."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(_peak, run, warm_up, arguments).result()
 

@@ -138,7 +138,7 @@ def test_every_widget_answers(page, server, path):
         pictures = [(image, image.get_attribute("src")) for image in panel.locator("img").all()]
         assert len(pictures) == panel.locator("[role=img]").count()
         if panel.locator(".noUi-target").count():
-            drag(page, panel.locator(".noUi-target").first, 0.9)
+            drag(page, panel.locator(".noUi-target").first, 0.6)
         elif panel.locator("select").count():
             panel.locator("select").first.select_option(index=1)
         else:

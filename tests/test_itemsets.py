@@ -66,6 +66,16 @@ def test_many_items_and_long_rows_of_bits(kind):
     assert found == brute.itemsets(baskets.to_lists(), 6, kind)
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_rare_items_around_common_ones(kind):
+    """Wide rows with few bits set and many candidates, which the search packs down as it goes."""
+    rng = np.random.default_rng(0)
+    lists = [[0, 1, 2]] * 400 + [[item] for item in range(12) for _ in range(400 - 10 * item)]
+    lists += [np.flatnonzero(rng.random(12) < 0.6).tolist() for _ in range(12)]
+    found = frequent_itemsets(Baskets.from_lists(lists), min_count=2, kind=kind)
+    assert as_dict(found) == brute.itemsets(lists, 2, kind)
+
+
 def test_a_threshold_includes_its_boundary():
     for n in [*range(1, 130), 88_162]:
         for k in range(1, min(n, 3000) + 1):

@@ -8,7 +8,7 @@ from scipy.cluster import hierarchy
 import basketlib as bl
 from basketlib import plots
 
-ODD = ["$5 off $20", "<b>", "=1+1", r"$\nosuch{$", "_under", "NA"]
+ODD = ["$5 or $9", "<b>", "=1+1", r"$\nosuch{$", "_under", "NA"]
 
 
 @pytest.fixture(scope="module")
@@ -79,6 +79,11 @@ def test_curves_refuse_to_average_over_a_second_setting():
         lambda b, truth, ax: plots.dendrogram(bl.build_tree(b), 2, truth, ax=ax),
         lambda b, truth, ax: plots.distance_map(bl.item_distances(b), truth, ax=ax),
         lambda b, _, ax: plots.interest(b, [(item, "NA") for item in ODD], ax=ax),
+        lambda b, _, ax: plots.item_frequencies(b, ax=ax),
+        lambda b, _, ax: plots.rule_matrix(bl.association_rules(b, max_len=2), 30, ax=ax),
+        lambda b, _, ax: plots.rule_network(bl.association_rules(b, max_len=2), 30, ax=ax),
+        lambda b, _, ax: plots.lattice(bl.apriori_steps(b.only(ODD[:4]), 1), ax=ax),
+        lambda b, _, ax: plots.fp_tree(list(bl.fp_tree_steps(b, 1))[-1][1], ax=ax),
         lambda b, _, ax: plots.overlap(b, ODD[0], ODD[3], ax=ax),
     ],
 )
@@ -98,3 +103,19 @@ def test_a_deep_tree_draws_without_recursion():
     tree = bl.build_tree(chain, "jaccard", "single")
     assert len(plots.dendrogram(tree, 1).lines[-1].get_xdata()) == 5 * (n - 1)
     assert len(plots.cophenetic(tree).collections[0].get_offsets()) <= 20_000
+
+
+def test_rule_plots_put_each_rule_in_its_place(shop):
+    rules = bl.association_rules(shop[0], 0.02, 0.3)
+    dots = plots.rule_scatter(rules).collections[0].get_offsets()
+    assert sorted(dots.tolist()) == sorted(
+        rules.to_frame(["support", "confidence"]).values.tolist()
+    )
+    ax = plots.rule_matrix(rules, 12)
+    assert len(ax.texts) == 12
+    for text in ax.texts:
+        column, row = text.get_position()
+        left, right = ax.get_yticklabels()[row].get_text(), ax.get_xticklabels()[column].get_text()
+        assert text.get_text() == f"{shop[0].lift(left.split(' + '), right):.1f}"
+    with pytest.raises(bl.BasketError, match="no rules"):
+        plots.rule_network(rules[:0])

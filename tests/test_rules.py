@@ -11,7 +11,7 @@ from scipy import stats
 
 import basketlib as bl
 from basketlib import BasketError, Baskets, association_rules
-from basketlib.analysis.mining import results
+from basketlib.analysis.mining import results, search
 from basketlib.data.measures import Counts
 
 
@@ -190,7 +190,8 @@ def test_ranking_and_filtering_equal_pandas(monkeypatch):
 
 
 @pytest.mark.parametrize("negative", [False, True])
-def test_rules_measured_on_other_baskets(lists, negative):
+def test_rules_measured_on_other_baskets(lists, negative, monkeypatch):
+    monkeypatch.setattr(search, "BIT_BYTES", 20)  # Some items get bits, and the rest do not.
     baskets = Baskets.from_lists(lists)
     rules = association_rules(baskets, None, 0.2, min_count=2, negative=negative)
     pd.testing.assert_frame_equal(rules.measured_on(baskets), rules.to_frame())

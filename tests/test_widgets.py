@@ -1,4 +1,5 @@
 import io
+import re
 
 import ipywidgets as w
 import matplotlib.pyplot as plt
@@ -11,7 +12,12 @@ from basketlib import widgets
 from basketlib.display.widgets.live import Picture
 
 BASKETS, TRUTH = bl.simulate()
+FEW = bl.datasets.four_baskets().commonest(5)
 WIDGETS = {
+    "apriori_player": lambda: widgets.apriori_player(FEW, 2),
+    "fp_tree_player": lambda: widgets.fp_tree_player(FEW, 2),
+    "fp_growth_player": lambda: widgets.fp_growth_player(FEW, 2),
+    "rule_explorer": lambda: widgets.rule_explorer(bl.association_rules(BASKETS, 0.002, 0.1)),
     "basket_editor": lambda: widgets.basket_editor(bl.datasets.four_baskets(), "pasta", "cheese"),
     "overlap": lambda: widgets.overlap(BASKETS, "milk", "cheese"),
     "merge_player": lambda: widgets.merge_player(BASKETS, TRUTH),
@@ -32,7 +38,7 @@ def ends(control):
     if hasattr(control, "options"):
         options = [control.options[0], control.options[-1]]
         return [option[1] if isinstance(option, tuple) else option for option in options]
-    return ["", "no such thing"]
+    return [False, True] if isinstance(control, w.Checkbox) else ["", "no such thing"]
 
 
 def state(panel):
@@ -46,6 +52,9 @@ def test_every_widget_is_tested():
 @pytest.mark.parametrize("name", WIDGETS)
 def test_each_control_acts_at_both_ends_and_leaves_no_trace(name):
     panel = WIDGETS[name]()
+    for name, value in {"level": 2, "search": "milk"}.items():  # So that the others matter.
+        if name in panel.controls:
+            panel.controls[name].value = value
     first = state(panel)
     for control in panel.controls.values():
         start, seen = control.value, set()
@@ -58,14 +67,16 @@ def test_each_control_acts_at_both_ends_and_leaves_no_trace(name):
     assert plt.get_fignums() == []
 
 
-@pytest.mark.parametrize("name", ["noise_lab", "sparsity_lab", "tree_explorer"])
+@pytest.mark.parametrize(
+    "name", ["noise_lab", "sparsity_lab", "tree_explorer", "apriori_player", "rule_explorer"]
+)
 def test_every_corner_draws(name):
     panel = WIDGETS[name]()
     controls = [control for key, control in panel.controls.items() if key != "seed"]
     for corner in np.ndindex(*[2] * len(controls)):
         for control, end in zip(controls, corner, strict=True):
             control.value = ends(control)[end]
-        assert "purity" in panel.readout.value
+        assert "alert" not in panel.readout.value
 
 
 def test_a_lab_shows_the_librarys_numbers_and_draws_afresh():
@@ -109,6 +120,23 @@ def test_the_editor_shows_which_baskets_count():
     assert "Did you mean" in editor.readout.value
 
 
+def test_the_rule_explorer_shows_what_pandas_would():
+    rules = bl.association_rules(BASKETS, 0.002, 0.1)
+    explorer = widgets.rule_explorer(rules)
+    settings = {"count": 20, "confidence": 0.3, "search": " CH", "side": "consequents"}
+    for name, value in (settings | {"by": "count", "page": 2}).items():
+        explorer.controls[name].value = value
+    table = rules.to_frame().query("count >= 20 and confidence >= 0.3")
+    table = table[[right[0] in ("cheese", "chips", "chocolate") for right in table["consequents"]]]
+    page = table.sort_values("count", ascending=False, kind="stable")[8:16]
+    assert f"<b>{len(table)}</b>" in explorer.readout.value
+    assert re.findall(r"<td>(\d+)</td>", explorer.readout.value) == list(map(str, page["count"]))
+    explorer.controls["search"].value = "(["
+    assert "None of the" in explorer.readout.value
+    assert explorer.controls["page"].value == 1
+    assert "None of the 0" in widgets.rule_explorer(rules[:0]).readout.value
+
+
 def test_names_stay_text():
     names = ["<img src=x>", "salt, fine", "Tea", "tea", 7, r"$\no$"]
     baskets = bl.Baskets.from_lists([names, names[:2], [], names[3:]])
@@ -116,6 +144,11 @@ def test_names_stay_text():
     assert "1/2 − 1/4" in editor.readout.value
     player = widgets.merge_player(baskets)
     player.controls["merge"].value = 3
-    for panel in [editor, player]:
+    searches = [widgets.fp_tree_player(baskets, 1), widgets.fp_growth_player(baskets, 1)]
+    searches[0].controls["basket"].value = 1
+    explorer = widgets.rule_explorer(bl.association_rules(baskets))
+    explorer.controls["search"].value = "<img"
+    assert "&lt;img" in explorer.readout.value
+    for panel in [editor, player, explorer, *searches]:
         assert "<img" not in panel.readout.value
     assert "&lt;img src=x&gt;" in editor.readout.value

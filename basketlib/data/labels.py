@@ -84,12 +84,13 @@ def as_list(items: Items) -> list[Hashable]:
 
 def positions(items: Items, labels: pd.Index) -> np.ndarray:
     """Where the items stand among the labels, in rising order and without repeats."""
-    found = set()
-    for item in as_list(items):
-        if not isinstance(item, Hashable) or item not in labels:
-            raise unknown("item", item, labels)
-        found.add(labels.get_loc(item))
-    return np.array(sorted(found), dtype=np.int32)
+    wanted = items if isinstance(items, pd.Index) else as_list(items)
+    if not isinstance(wanted, pd.Index) and not all(isinstance(each, Hashable) for each in wanted):
+        raise BasketError("Name one item, or give a flat list of items.")
+    found = labels.get_indexer(pd.Index(wanted, tupleize_cols=False)) if len(wanted) else []
+    if -1 in found:
+        raise unknown("item", wanted[np.argmin(found)], labels)
+    return np.unique(found).astype(np.int32)
 
 
 def by_item(name: str, values: pd.Series | Mapping, items: pd.Index | None = None) -> pd.Series:

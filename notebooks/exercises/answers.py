@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 import basketlib as bl
-from exercises.marking import Marker, function, value
+from exercises.marking import Marker, NotTriedError, function, value
 
 
 def independent_pair(lists: Any) -> str | None:
@@ -40,6 +40,17 @@ def two_shops(results: Any) -> str | None:
     return None if len(results) == 30 else "Run 15 trials for each shop, and vary nothing else."
 
 
+def shortlisted(shortlist: Any) -> str | None:
+    baskets, _ = bl.simulate(8000, long_tail=1, n_categories=8)
+    rules = bl.association_rules(baskets, min_count=20, min_confidence=0)
+    if (answer := shortlist(rules)) is ...:
+        raise NotTriedError
+    tested = rules.significant().to_frame()
+    right = len(tested[(tested["count"] >= 200) & (tested["adjusted_lift"] >= 3)])
+    return None if len(answer) == right else f"In a test shop it keeps {len(answer)}, not {right}."
+
+
+CLOSED = {("a", "b"): 4, ("a", "b", "c"): 3, ("c",): 6}
 ABC = pd.DataFrame([[0, 0.9, 0.4], [0.9, 0, 0.2], [0.4, 0.2, 0]], list("abc"), list("abc"))
 NOISY = pd.DataFrame({"noise": [2, 2, 4, 4, 6, 6], "purity": [1, 0.85, 0.9, 0.7, 0.5, 0.5]})
 TRIALS = pd.DataFrame({"purity": [1, 0.95, 0.5, 0.9]})
@@ -58,6 +69,12 @@ ANSWERS: dict[str, Marker] = {
         },
     ),
     "1.3": independent_pair,
+    "2.1": value({"abc", "acd"}),
+    "2.2": value(4, {2: "Milk has two nodes, with tea under each.", 6: "That is all the tea."}),
+    "2.3": function(
+        ("a, with closed sets ab: 4, abc: 3 and c: 6", (CLOSED, ("a",)), 4),
+        ("a and c, with the same closed sets", (CLOSED, ("a", "c")), 3),
+    ),
     "3.1": value(
         0.75, {0.25: "That is the overlap. Take it from 1.", 0.8: "Ten were counted twice."}
     ),
@@ -91,4 +108,7 @@ ANSWERS: dict[str, Marker] = {
         ("purities 1 and 0.95", (TRIALS[:2],), 0.5),
     ),
     "7.3": value(4, {2: "That would do for one item. A pair needs both."}),
+    "8.1": value(1990, {995: "Each pair makes two rules.", 10: "Count rules, not items."}, 15),
+    "8.2": value(13 / 9, {1: "That is the lift within each half."}, within=0.006),
+    "8.3": shortlisted,
 }

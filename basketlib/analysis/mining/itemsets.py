@@ -46,7 +46,7 @@ class Itemsets(Result):
         counts = self._lattice.count[self._nodes].astype(np.int64)
         return counts if name == "count" else counts / self.n_baskets
 
-    def _shown(self) -> pd.DataFrame:
+    def readable(self) -> pd.DataFrame:
         table = self.to_frame().assign(itemsets=[spell(each, 8) for each in self["itemsets"]])
         return table.assign(support=table["support"].map("{:.3g}".format))
 
@@ -174,6 +174,6 @@ def all_but(items: Items, baskets: Baskets) -> np.ndarray:
 def too_many(limit: int, min_count: int, max_len: int | None, other: str = "") -> TooManyError:
     shorter = "lower max_len" if max_len else "set max_len=3"
     return TooManyError(
-        f"More than {limit:,} itemsets occur in at least {min_count:,} basket(s). Raise min_count "
-        f"or min_support, {shorter}{other}. If you have the memory, raise limit."
+        f"The itemsets in at least {min_count:,} basket(s) pass the limit of {limit:,}. Raise "
+        f"min_count or min_support, {shorter}{other}. If you have the memory, raise limit."
     )

@@ -111,6 +111,43 @@ def _intersect(rows: np.ndarray, a: int, b: int, out: int, width: int) -> int:
 
 
 @kernel
+def _is_covered(rows: np.ndarray, at: int, high: int, width: int) -> bool:
+    """Whether any later row has all the baskets of the row at `at`."""
+    for other in range(at + width, high, width):
+        word = 2
+        while word < width and not rows[at + word] & ~rows[other + word]:
+            word += 1
+        if word == width:
+            return True
+    return False
+
+
+@kernel
+def _narrow(rows: np.ndarray, at: int, low: int, high: int, width: int, bits: np.ndarray) -> int:
+    """Pack the rows from low to high down to the baskets of the row at `at`. Returns the width."""
+    n = 0
+    for word in range(width - 2):
+        rest = rows[at + 2 + word]
+        while rest:
+            bits[n] = 64 * word + _popcount((rest & -rest) - 1)
+            rest &= rest - 1
+            n += 1
+    out = low
+    for row in range(low, high, width):
+        rows[out], rows[out + 1] = rows[row], rows[row + 1]
+        out += 2
+        for first in range(0, n, 64):
+            packed = 0
+            for i in range(first, min(first + 64, n)):
+                packed |= (rows[np.uint64(row + 2 + (bits[i] >> 6))] >> (bits[i] & 63) & 1) << (
+                    i & 63
+                )
+            rows[out] = packed
+            out += 1
+    return 2 + (n + 63) // 64
+
+
+@kernel
 def _look_ahead(rows: np.ndarray, low: int, split: int, high: int, width: int, least: int) -> int:
     """The count with all candidates added: 0 if infrequent, -1 if a barred item could join too."""
     count, so_far = rows[low + 1], low
@@ -130,6 +167,7 @@ def mine(log: tuple, roots: tuple, wanted: tuple, found: np.ndarray, task: int) 
 
     The first packs the node's depth and rank. The second is its count, or 0 for a node that only
     leads to an itemset. Tasks post their totals in `found`, and give up when those pass the limit.
+    Such nodes take memory too, so beyond a million they count towards it.
 
     Each level of the search has a run of rows: the candidates that may still be added, and then
     the barred items, which other branches add. A barred item that is in all the same baskets
@@ -139,7 +177,7 @@ def mine(log: tuple, roots: tuple, wanted: tuple, found: np.ndarray, task: int) 
     n_ranks = len(log[0]) - 1
     zeros = np.zeros((3, n_ranks), np.int64)
     scratch = zeros[0], zeros[1], zeros[2], np.empty(log[0][-1], np.int64)
-    levels, path = np.zeros((longest + 2, 5), np.int64), np.zeros(longest + 1, np.int64)
+    levels, path = np.zeros((longest + 2, 6), np.int64), np.zeros(longest + 1, np.int64)
     out = np.empty(1024, np.int64)
     used = n_found = work = 0
     for root in range(roots[0], roots[1]):
@@ -156,31 +194,31 @@ def mine(log: tuple, roots: tuple, wanted: tuple, found: np.ndarray, task: int) 
             if at == split:
                 level -= 1
                 low, at, split = levels[level, 0], levels[level, 1], levels[level, 2]
-                high, depth = levels[level, 3], levels[level, 4]
+                high, depth, width = levels[level, 3], levels[level, 4], levels[level, 5]
                 continue
             work += high - low
             if work > 1_000_000:
-                work, found[task] = 0, max(n_found, used // 4 - 1_000_000)
+                work, found[task] = 0, max(n_found, used // 2 - 1_000_000)
                 total = 0
                 for each in found:
                     total += each
                 if total > limit:
                     return out[:0]
+            if kind != ALL and _is_covered(rows, at, high, width):
+                at += width
+                continue
             if len(rows) < 2 * high - low + 2 * width:
                 rows = _grown(rows, 2 * high - low + 2 * width)
 
             # Add the item at `at`, and keep the rows that are still frequent as the next level.
             path[depth], count, length = rows[at], rows[at + 1], depth + 1
-            written, top, next_split, alive = min(written, depth), high, high, True
+            written, top, next_split = min(written, depth), high, high
             end = high if kind != ALL else at if length < max_len else low
             for other in range(low, end, width):
                 if other == at:
                     continue
                 shared = _intersect(rows, at, other, top, width)
                 if shared == count and kind != ALL:
-                    if other > at:
-                        alive = False
-                        break
                     path[length] = rows[other]
                     length += 1
                 elif shared >= min_count:
@@ -190,7 +228,7 @@ def mine(log: tuple, roots: tuple, wanted: tuple, found: np.ndarray, task: int) 
                         next_split = top
             at += width
 
-            if kind == MAXIMAL and alive and top > high:
+            if kind == MAXIMAL and top > high:
                 count = -1
                 if next_split > high:
                     count = _look_ahead(rows, high, next_split, top, width, min_count)
@@ -199,7 +237,7 @@ def mine(log: tuple, roots: tuple, wanted: tuple, found: np.ndarray, task: int) 
                         path[length] = rows[other]
                         length += 1
                     next_split = high
-            if not alive or length > max_len:
+            if length > max_len:
                 continue
             if count > 0:
                 if len(out) < used + 2 * length:
@@ -211,10 +249,15 @@ def mine(log: tuple, roots: tuple, wanted: tuple, found: np.ndarray, task: int) 
                 n_found += 1
             if next_split > high and length < max_len:
                 levels[level, 0], levels[level, 1], levels[level, 2] = low, at, split
-                levels[level, 3], levels[level, 4] = high, depth
+                levels[level, 3], levels[level, 4], levels[level, 5] = high, depth, width
                 level, depth = level + 1, length
+                if 6 * rows[at - width + 1] < next_split - high and width > 4:
+                    # Few baskets are left for many candidates, so shorter rows will repay the work.
+                    n_open, n = (next_split - high) // width, (top - high) // width
+                    width = _narrow(rows, at - width, high, top, width, scratch[3])
+                    next_split, top = high + n_open * width, high + n * width
                 low, at, split, high = high, high, next_split, top
-    found[task] = max(n_found, used // 4 - 1_000_000)
+    found[task] = max(n_found, used // 2 - 1_000_000)
     return out[:used]
 
 
@@ -235,30 +278,54 @@ def arrange(nodes: np.ndarray, cursors: np.ndarray, table: np.ndarray) -> None:
 
 
 @kernel
-def tally(log: tuple, itemsets: np.ndarray, features: tuple, out: np.ndarray) -> None:
+def descend(children: np.ndarray, rank: np.ndarray, nodes: np.ndarray, ranks: np.ndarray) -> None:
+    """Move each node of a lattice to its child with that rank, which must exist. -1 stays put.
+
+    Node i's children are numbered from `children[i]` to `children[i + 1]`, in rank order.
+    """
+    for i in range(len(nodes)):
+        if ranks[i] >= 0:
+            low, n = children[nodes[i]], children[nodes[i] + 1] - children[nodes[i]]
+            while n > 1:
+                low += (rank[low + (n >> 1)] <= ranks[i]) * (n >> 1)
+                n -= n >> 1
+            nodes[i] = low
+
+
+@kernel
+def tally(
+    log: tuple, bits: np.ndarray, itemsets: np.ndarray, features: tuple, out: np.ndarray
+) -> None:
     """For each itemset, add up the features of the baskets that hold it.
 
-    An itemset is a row of rising ranks, padded in front with -1. Basket b adds one to each of the
-    columns `columns[begins[b]:begins[b + 1]]`.
+    An itemset is a row of rising ranks, padded in front with -1. `bits[r]` marks the baskets of
+    the commonest ranks. Basket b adds one to each column in `columns[begins[b]:begins[b + 1]]`.
     """
     firsts, holders, starts, _, ranks = log
     begins, columns = features
+    kept = np.empty(len(starts), np.int32)
     for i in range(len(itemsets)):
         root = itemsets[i, -1]
         if root < 0:
             continue
-        first = 0
-        while itemsets[i, first] < 0:
-            first += 1
-        for basket in holders[firsts[root] : firsts[root + 1]]:
-            # Both lists rise, and the basket is known to hold the root, so the walk must stop.
-            line, missing = starts[basket], False
-            for column in range(first, itemsets.shape[1] - 1):
-                while ranks[line] < itemsets[i, column]:
-                    line += 1
-                if ranks[line] != itemsets[i, column]:
-                    missing = True
-                    break
-            if not missing:
-                for feature in range(begins[basket], begins[basket + 1]):
-                    out[i, columns[feature]] += 1
+        baskets = holders[firsts[root] : firsts[root + 1]]
+        for column in range(itemsets.shape[1] - 2, -1, -1):
+            r, n = itemsets[i, column], np.uint64(0)
+            if r < 0:
+                break
+            if r < len(bits):
+                marks = bits[r]
+                for basket in baskets:
+                    kept[n] = basket
+                    n += np.uint64(marks[np.uint32(basket) >> 3] >> (basket & 7) & 1)
+            else:
+                for basket in baskets:
+                    line = starts[basket]
+                    while ranks[line] < r:  # The basket holds the root, so this must stop.
+                        line += 1
+                    kept[n] = basket
+                    n += np.uint64(ranks[line] == r)
+            baskets = kept[:n]
+        for basket in baskets:
+            for feature in range(begins[basket], begins[basket + 1]):
+                out[i, columns[feature]] += 1

@@ -31,21 +31,19 @@ class Lattice:
             column[:], nodes = self.rank[nodes], self.parent[nodes]
         return rows.T
 
-    def find(self, rows: np.ndarray) -> np.ndarray:
-        """The node for each row of rising ranks, or -1. Only for a lattice of all itemsets."""
-        nodes = np.zeros(len(rows), np.int64)
+    def find(self, rows: np.ndarray, start: np.ndarray | int = 0) -> np.ndarray:
+        """The node that adds each row of rising ranks to `start`. It must be in the lattice."""
+        from basketlib.analysis.mining import kernels
+
+        nodes = np.full(len(rows), start, np.int32)
         for column in rows.T[::-1]:
-            nodes = np.where(column < 0, nodes, self.child(nodes, column))
+            kernels.descend(self._children, self.rank, nodes, np.ascontiguousarray(column))
         return nodes
 
-    def child(self, nodes: np.ndarray, ranks: np.ndarray) -> np.ndarray:
-        keys = nodes.astype(np.int64) << 32 | ranks
-        found = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
-        return np.where((self._keys[found] == keys) & (nodes >= 0), found, -1)
-
     @cached_property
-    def _keys(self) -> np.ndarray:
-        return self.parent.astype(np.int64) << 32 | self.rank
+    def _children(self) -> np.ndarray:
+        counts = np.bincount(self.parent[1:], minlength=len(self.parent))
+        return np.append(1, 1 + np.cumsum(counts)).astype(np.int32)
 
     def how_many(self, codes: np.ndarray) -> np.ndarray:
         """For every node, how many of these items it holds."""

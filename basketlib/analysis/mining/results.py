@@ -33,7 +33,8 @@ class Result(ABC):
     def _column(self, name: str) -> np.ndarray: ...
 
     @abstractmethod
-    def _shown(self) -> pd.DataFrame: ...
+    def readable(self) -> pd.DataFrame:
+        """The main columns as text, for display."""
 
     def __getitem__(self, key: Any) -> Any:
         """A column by name, as an array; or rows by a slice, a mask or a list of positions."""
@@ -107,8 +108,8 @@ class Result(ABC):
         """A heading and the rows to show: all of a short result, or else the best ten."""
         heading = f"{len(self):,} {self.noun[:-1] if len(self) == 1 else self.noun}"
         if len(self) > 20:
-            return f"{heading}. The top ten by {self.best_by}:", self.top(10)._shown()
-        return heading if len(self) else f"No {self.noun}. {self.hint}", self._shown()
+            return f"{heading}. The top ten by {self.best_by}:", self.top(10).readable()
+        return heading if len(self) else f"No {self.noun}. {self.hint}", self.readable()
 
     def __repr__(self) -> str:
         heading, table = self._summary()

@@ -103,7 +103,7 @@ class Rules(Result):
             return self._adjusted[ADJUSTED.index(name)].copy()
         return measure(self._counts(), name)
 
-    def _shown(self, extra: str | None = None) -> pd.DataFrame:
+    def readable(self) -> pd.DataFrame:
         names = ["confidence", "interest", "lift"] + ADJUSTED[:1] * self._is_tested
         table = {
             "if": [spell(items, 8) for items in self["antecedents"]],
@@ -112,16 +112,18 @@ class Rules(Result):
             ],
             "count": self["count"],
         } | {name: [f"{value:,.2f}" for value in self[name]] for name in names}
-        if extra and extra not in table:
-            table[extra] = [f"{value:.3g}" for value in self[extra]]
         return pd.DataFrame(table)
 
     def holding(self, items: Items, side: str = "either") -> Self:
         """Those with any of these items among their "antecedents", "consequents" or "either"."""
+        return self._take(self.holds(items, side))
+
+    def holds(self, items: Items, side: str = "either") -> np.ndarray:
+        """The mask that `holding` picks by. `rules[~rules.holds(items)]` gives the others."""
         check_choice("side", side, [*SIDES, "either"])
         held = self._lattice.how_many(positions(items, self.items)) > 0
         nodes = self._table[:2] if side == "either" else self._table[[SIDES.index(side)]]
-        return self._take(held[nodes].any(axis=0))
+        return held[nodes].any(axis=0)
 
     def non_redundant(self) -> Self:
         """Drop each rule whose confidence is matched by one with part of its antecedent."""
@@ -142,7 +144,7 @@ class Rules(Result):
         """
         check_number("alpha", alpha, 1e-300, 0.999)
         adjusted = np.ones((2, len(self)))
-        for rows, block in self._trials("testing", 4000):
+        for rows, block in self._trials("testing", 2000):
             adjusted[:, rows] = trust.judge(block, alpha, self._max_consequents)
         return replace(self, _adjusted=adjusted)._take(adjusted[1] <= alpha)
 

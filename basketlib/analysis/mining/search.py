@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -14,6 +15,7 @@ from basketlib.data.errors import BasketError
 from basketlib.data.progress import progress_bar
 
 KINDS = ["all", "closed", "maximal"]
+BIT_BYTES = 32_000_000
 THREADS = min(4, os.cpu_count() or 1)
 
 
@@ -89,19 +91,40 @@ class Log:
         _, firsts, repeats = np.unique(as_bytes, return_index=True, return_inverse=True)
         distinct = padded[firsts]
         features = np.array(begins, np.int32), np.array(columns, np.int32)
-        out = np.zeros((len(distinct), width), np.int32)
+        out, bits = np.zeros((len(distinct), width), np.int32), self._bits
 
         def run(span: tuple[int, int]) -> None:
-            kernels.tally(self._arrays, distinct[slice(*span)], features, out[slice(*span)])
+            kernels.tally(self._arrays, bits, distinct[slice(*span)], features, out[slice(*span)])
 
-        _in_threads(run, _spans(np.append(self.counts, 0)[distinct[:, -1]], 200_000))
+        _in_threads(run, _spans(np.append(self.counts, 0)[distinct[:, -1]], 1_000_000))
         out[distinct[:, -1] < 0] = np.bincount(columns, minlength=width)  # The empty set.
         return out[repeats]
+
+    @cached_property
+    def _bits(self) -> np.ndarray:
+        """A bit for each basket, for as many of the commonest items as fit in BIT_BYTES."""
+        (firsts, holders, *_), n = self._arrays, len(self.baskets)
+        bits = np.empty((min(len(self.codes), BIT_BYTES // (1 + n // 8)), (n + 7) // 8), np.uint8)
+        for r, row in enumerate(bits):
+            held = np.zeros(n, bool)
+            held[holders[firsts[r] : firsts[r + 1]]] = True
+            row[:] = np.packbits(held, bitorder="little")
+        return bits
 
     def count(self, itemsets: np.ndarray) -> np.ndarray:
         """How many baskets hold each row of ranks."""
         n = len(self.baskets)
         return self.tally(itemsets, np.arange(n + 1), np.zeros(n, np.int32), 1)[:, 0].astype(int)
+
+    def count_by_size(self, itemsets: np.ndarray) -> np.ndarray:
+        """Those counts, in a column for each size of basket. Size s - 1 is just left of size s."""
+        return self.tally(itemsets, *self._size_features).astype(int)
+
+    @cached_property
+    def _size_features(self) -> tuple[np.ndarray, np.ndarray, int]:
+        sizes = self.baskets.sizes
+        columns = np.union1d(sizes, sizes - 1)
+        return np.arange(len(sizes) + 1), np.searchsorted(columns, sizes), len(columns)
 
 
 def _spans(costs: np.ndarray, each: int) -> list[tuple[int, int]]:

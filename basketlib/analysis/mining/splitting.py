@@ -104,8 +104,8 @@ def _splits(lattice: Lattice, right_ok: np.ndarray, min_confidence: float, most:
     with progress_bar("rules", len(nodes)) as bar:
         for block in lattice.by_length(nodes, 50_000):
             whole = nodes[block]
-            members, both = lattice.members(whole), lattice.count[whole]
-            length = members.shape[1]
+            members, both = lattice.members(whole).T, lattice.count[whole]
+            length = len(members)
             ancestors = [lattice.parent[whole]]  # ancestors[j] lacks the members up to column j.
             for _ in range(length - 1):
                 ancestors.append(lattice.parent[ancestors[-1]])
@@ -114,17 +114,13 @@ def _splits(lattice: Lattice, right_ok: np.ndarray, min_confidence: float, most:
             while stack:
                 moved, alive = stack.pop()
                 for j in range(moved[-1] + 1 if moved else 0, length):
-                    rows = alive[right_ok[members[alive, j]]]
-                    left = ancestors[j][rows]
-                    for column in sorted(set(range(j)) - set(moved), reverse=True):
-                        left = lattice.child(left, members[rows, column])
-                    confident = np.flatnonzero(both[rows] / lattice.count[left] >= min_confidence)
-                    rows = rows[confident]
-                    # The single items are the first nodes after the empty set, in rank order.
-                    right = members[rows, j] + 1
-                    for column in reversed(moved):
-                        right = lattice.child(right, members[rows, column])
-                    yield left[confident], right, both[rows]
+                    rows = alive.compress(right_ok.take(members[j].take(alive)))
+                    staying = members[[column for column in range(j) if column not in moved]]
+                    left = lattice.find(staying.take(rows, axis=1).T, ancestors[j].take(rows))
+                    confident = both.take(rows) / lattice.count.take(left) >= min_confidence
+                    rows, left = rows.compress(confident), left.compress(confident)
+                    right = lattice.find(members[[*moved, j]].take(rows, axis=1).T)
+                    yield left, right, both.take(rows)
                     if len(rows) and len(moved) + 1 < min(most, length - 1):
                         stack.append(([*moved, j], rows))
             bar.update(len(whole))
@@ -141,5 +137,6 @@ def _absences(lattice: Lattice, log: Log, left_ok: np.ndarray, right_ok: np.ndar
             both = log.tally(lattice.members(left), bought.indptr, bought.indices, len(ranks))
             rarer = both * np.int64(len(log.baskets)) < np.outer(lattice.count[left], usual)
             rows, columns = np.nonzero(rarer)
+            # The single items are the first nodes after the empty set, in rank order.
             yield left[rows], ranks[columns] + 1, both[rarer]
             bar.update(len(left))

@@ -84,12 +84,9 @@ def log_penalty(n_items: int, length: int, max_consequents: int) -> float:
 
 def _test_item(block: Block, column: int) -> tuple[np.ndarray, np.ndarray]:
     """Among baskets with the rest of the antecedent, does this one item matter, size for size?"""
-    sizes = block.log.baskets.sizes
-    steps = np.union1d(sizes, sizes - 1)  # So that the column before size s is size s - 1.
-    by_size = np.arange(len(sizes) + 1), np.searchsorted(steps, sizes), len(steps)
     rest = np.delete(block.left, column, axis=1)
     sets = [np.hstack([block.left, block.right]), block.left, np.hstack([rest, block.right]), rest]
-    hits, n, all_hits, all_n = (block.log.tally(each, *by_size).astype(np.int64) for each in sets)
+    hits, n, all_hits, all_n = (block.log.count_by_size(each) for each in sets)
     if block.negative:
         hits, all_hits = n - hits, all_n - all_hits
     other_hits, other_n = all_hits - hits, all_n - n

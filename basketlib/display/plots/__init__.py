@@ -1,6 +1,8 @@
 """Figures. Each function draws on `ax=`, or on a new figure, and returns the axes."""
 
-from basketlib.display.plots.baskets import basket_matrix, interest, overlap
+from basketlib.display.plots.baskets import basket_matrix, interest, item_frequencies, overlap
+from basketlib.display.plots.rules import rule_matrix, rule_network, rule_scatter
+from basketlib.display.plots.searches import fp_tree, lattice
 from basketlib.display.plots.style import panels, show
 from basketlib.display.plots.sweeps import published, sweep_curves, sweep_map
 from basketlib.display.plots.trees import cophenetic, dendrogram, distance_map
@@ -10,10 +12,16 @@ __all__ = [
     "cophenetic",
     "dendrogram",
     "distance_map",
+    "fp_tree",
     "interest",
+    "item_frequencies",
+    "lattice",
     "overlap",
     "panels",
     "published",
+    "rule_matrix",
+    "rule_network",
+    "rule_scatter",
     "show",
     "sweep_curves",
     "sweep_map",

@@ -27,8 +27,7 @@ def basket_matrix(
     """
     check_baskets(baskets)
     check_number("n", n, 1, 10_000, whole=True)
-    if not len(baskets.codes):
-        raise BasketError("These baskets hold no purchases to draw.")
+    _check_purchases(baskets)
     shown = baskets.commonest(style.MOST_LABELS)[:n]
     items, order = shown.items, np.arange(len(shown.items))
     if truth is not None:
@@ -51,6 +50,29 @@ def basket_matrix(
     typical = f"A basket holds {baskets.sizes.mean():.1f} of the {len(baskets.items):,} items"
     style.name(ax, typical if title is None else title, "basket (dark means bought)")
     return ax
+
+
+def item_frequencies(
+    baskets: Baskets, n: int = 15, *, title: str | None = None, ax: Axes | None = None
+) -> Axes:
+    """The support of the n commonest items."""
+    check_baskets(baskets)
+    check_number("n", n, 1, style.MOST_LABELS, whole=True)
+    _check_purchases(baskets)
+    shares = baskets.item_counts().iloc[:n] / len(baskets)
+    ax = style.axes(ax, 9, 1.3 + 0.27 * len(shares))
+    bars = ax.barh(range(len(shares)), shares, color=style.BLUE)
+    ax.bar_label(bars, fmt="{:.1%}", padding=4, fontsize=style.SMALL)
+    ax.set_yticks(range(len(shares)), list(map(style.shorten, shares.index)), parse_math=False)
+    ax.set(xlim=(0, 1.15 * shares.max()), ylim=(len(shares) - 0.4, -0.6))
+    finding = f"The best seller is in {shares.max():.0%} of baskets"
+    style.name(ax, finding if title is None else title, "support")
+    return ax
+
+
+def _check_purchases(baskets: Baskets) -> None:
+    if not len(baskets.codes):
+        raise BasketError("These baskets hold no purchases to draw.")
 
 
 def interest(

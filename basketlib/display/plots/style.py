@@ -22,6 +22,7 @@ ORANGE, RED, SKY, PINK, GREEN, BLUE = PALETTE[:6]
 INK, GREY, PALE = "#222222", "#BBBBBB", "#EEEEEE"
 SMALL, NORMAL, LARGE = 11, 12, 14
 MOST_LABELS = 60
+MOST_DOTS = 20_000
 
 Truth: TypeAlias = pd.Series | Mapping | None
 
@@ -49,7 +50,8 @@ def name(ax: Axes, title: str = "", x: str = "", y: str = "") -> None:
 def shorten(label: Any, most: int = 36) -> str:
     """A label on one line. A long one loses its middle, since codes tend to come last."""
     text = " ".join(str(label).splitlines())
-    return text if len(text) <= most else f"{text[: most - 13]}…{text[-12:]}"
+    tail = most // 3
+    return text if len(text) <= most else f"{text[: most - tail - 1]}…{text[-tail:]}"
 
 
 def rule_name(left: Iterable[Any], right: Iterable[Any]) -> str:

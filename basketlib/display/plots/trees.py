@@ -16,7 +16,6 @@ from basketlib.data.errors import BasketError
 from basketlib.display.plots import style
 
 HEAT = "magma"
-MOST_DOTS = 20_000
 
 
 def dendrogram(
@@ -143,7 +142,7 @@ def cophenetic(tree: Tree, *, title: str | None = None, ax: Axes | None = None) 
     """
     ax = style.axes(ax, 6, 5)
     original, told = tree.pair_distances()
-    step = -(-len(original) // MOST_DOTS)
+    step = -(-len(original) // style.MOST_DOTS)
     ax.scatter(original[::step], told[::step], 30, style.INK, alpha=0.35, linewidths=0)
     ends = [original.min(), original.max()]
     ax.plot(ends, ends, color=style.RED, linestyle="--", zorder=0)

@@ -7,6 +7,19 @@ if find_spec("ipywidgets") is None:
 
 from basketlib.display.widgets.baskets import basket_editor, overlap
 from basketlib.display.widgets.labs import noise_lab, sparsity_lab
+from basketlib.display.widgets.rules import rule_explorer
+from basketlib.display.widgets.searches import apriori_player, fp_growth_player, fp_tree_player
 from basketlib.display.widgets.trees import merge_player, tree_explorer
 
-__all__ = ["basket_editor", "merge_player", "noise_lab", "overlap", "sparsity_lab", "tree_explorer"]
+__all__ = [
+    "apriori_player",
+    "basket_editor",
+    "fp_growth_player",
+    "fp_tree_player",
+    "merge_player",
+    "noise_lab",
+    "overlap",
+    "rule_explorer",
+    "sparsity_lab",
+    "tree_explorer",
+]

@@ -129,9 +129,7 @@ class Panel(w.VBox):
         self.readout.value = f'<div class="mathjax_ignore" style="{look}">{markup}</div>'
 
     def __repr__(self) -> str:
-        return (
-            f"A live widget with controls for {', '.join(self.controls)}. Run the cell to use it."
-        )
+        return "A live widget. Run this cell in JupyterLab to use it."
 
 
 def text(value: Any) -> str:
@@ -152,3 +150,10 @@ def labelled(description: str, width: int = 330) -> dict[str, Any]:
         "style": {"description_width": "initial"},
         "layout": {"width": f"{width}px", "margin": "2px 16px 2px 0"},
     }
+
+
+def player(slider: w.IntSlider) -> w.Play:
+    """Play and pause buttons that move a slider."""
+    play = w.Play(slider.value, min=slider.min, max=slider.max, interval=900, show_repeat=False)
+    w.link((play, "value"), (slider, "value"))
+    return play

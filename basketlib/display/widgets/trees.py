@@ -14,7 +14,7 @@ from basketlib.data.baskets import Baskets, check_baskets
 from basketlib.data.errors import BasketError
 from basketlib.display.plots import style
 from basketlib.display.plots.trees import draw_tree, frame_tree
-from basketlib.display.widgets.live import Panel, Picture, figures, labelled, text
+from basketlib.display.widgets.live import Panel, Picture, figures, labelled, player, text
 
 
 def merge_player(
@@ -39,13 +39,6 @@ def merge_player(
 
     slider = w.IntSlider(0, 0, len(merges), **labelled("Merge", 480))
     return Panel(update, {"merge": slider}, picture, [player(slider), slider])
-
-
-def player(slider: w.IntSlider) -> w.Play:
-    """Play and pause buttons that move a slider."""
-    play = w.Play(slider.value, min=slider.min, max=slider.max, interval=900, show_repeat=False)
-    w.link((play, "value"), (slider, "value"))
-    return play
 
 
 def tree_explorer(

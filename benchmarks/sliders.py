@@ -63,7 +63,13 @@ if __name__ == "__main__":
     explorer = bl.widgets.tree_explorer(baskets, truth, 6)
     large = bl.widgets.tree_explorer(real.commonest(500), taxonomy["department"], 14)
     editor = bl.widgets.basket_editor(bl.datasets.four_baskets(), "pasta", "cheese")
+    few = bl.datasets.four_baskets().commonest(5)
+    rules = bl.widgets.rule_explorer(bl.association_rules(real, min_count=100, min_confidence=0.2))
     others = {
+        "Apriori player": stepper(bl.widgets.apriori_player(few, 2).controls["level"], [1, 2, 3]),
+        "FP-tree player": stepper(bl.widgets.fp_tree_player(few, 2).controls["basket"], [1, 4]),
+        "rule explorer: threshold": stepper(rules.controls["confidence"], [0.1, 0.3, 0.6]),
+        "rule explorer: search": stepper(rules.controls["search"], list("abcdefghik")),
         "basket editor": stepper(editor.controls["antecedent"], ["water", "chicken, pasta"]),
         "overlap": stepper(bl.widgets.overlap(baskets, "jam", "oats").controls["a"], NAMES),
         "merge player": stepper(bl.widgets.merge_player(baskets, truth).controls["merge"], [5, 21]),

@@ -56,7 +56,7 @@ class Result(ABC):
         for start in range(0, max(len(self), 1), BLOCK):
             yield self._take(slice(start, start + BLOCK))
 
-    def __iter__(self) -> Iterator[tuple]:
+    def __iter__(self) -> Iterator[Any]:
         for block in self._blocks():
             yield from block.to_frame().itertuples(index=False, name="Row")
 

@@ -49,7 +49,7 @@ def rule_matrix(
     rows, lefts = pd.factorize(best["antecedents"])
     columns, rights = pd.factorize(best["consequents"])
     ax = style.axes(ax, 6 + 0.5 * len(rights), 2.6 + 0.32 * len(lefts))
-    scale = _lift_bar(ax, best["lift"])
+    scale: Any = _lift_bar(ax, best["lift"])
     cells = np.full((len(lefts), len(rights)), np.nan)
     cells[rows, columns] = best["lift"]
     ax.imshow(cells, cmap=LIFT, norm=scale.norm, aspect="auto", zorder=2)
@@ -59,7 +59,7 @@ def rule_matrix(
         ax.text(column, row, text, ha="center", va="center", color=ink, fontsize=style.SMALL)
     ax.set_yticks(range(len(lefts)), [style.shorten(spell(s), 52) for s in lefts], parse_math=False)
     names = [style.shorten(spell(each), 26) for each in rights]
-    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    slant: Any = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
     ax.set_xticks(range(len(rights)), names, parse_math=False, **slant)
     ax.grid(color=style.PALE)
     ax.set_axisbelow(True)
@@ -103,7 +103,7 @@ def rule_network(
             ax.annotate("", tuple(place[item]), tuple(joint), arrowprops=arrow)
     for item, (x, y) in place.items():
         ax.scatter(x, y, 70, style.INK, zorder=4)
-        where = {"ha": "left" if x > 0 else "right", "va": "center", "fontsize": style.SMALL}
+        where: Any = {"ha": "left" if x > 0 else "right", "va": "center", "size": style.SMALL}
         ax.text(x + 0.08 * np.sign(x), y, style.shorten(item, 30), parse_math=False, **where)
     ax.set(xlim=(-1.1, 1.1), ylim=(-1, 1), xticks=[], yticks=[])
     ax.spines[:].set_visible(False)

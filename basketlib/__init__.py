@@ -14,6 +14,7 @@ from basketlib.analysis.mining.splitting import association_rules
 from basketlib.analysis.mining.steps import apriori_steps, fp_growth_steps, fp_tree_steps
 from basketlib.data.baskets import Baskets
 from basketlib.data.errors import BasketError
+from basketlib.data.pairs import PairCounts, pair_counts
 from basketlib.sources import datasets
 from basketlib.sources.shuffling import shuffle
 from basketlib.sources.simulation import simulate
@@ -29,6 +30,7 @@ __all__ = [
     "BasketError",
     "Baskets",
     "Itemsets",
+    "PairCounts",
     "Rules",
     "Tree",
     "adjusted_rand",
@@ -41,6 +43,7 @@ __all__ = [
     "frequent_itemsets",
     "item_distances",
     "merge_steps",
+    "pair_counts",
     "purity",
     "shuffle",
     "simulate",

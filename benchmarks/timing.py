@@ -21,17 +21,18 @@ def race(runners: Mapping[str, Callable[[], object]], rounds: int = 7) -> dict[s
     return {name: statistics.median(taken[1:]) for name, taken in times.items()}
 
 
-def extra_memory(run: Callable, warm_up: tuple, arguments: tuple) -> tuple[int, int]:
+def extra_memory(run: Callable, warm_up: tuple | None, arguments: tuple) -> tuple[int, int]:
     """In a new process: the MB that a call adds at its peak, and the total. Linux only."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(_peak, run, warm_up, arguments).result()
 
 
-def _peak(run: Callable, warm_up: tuple, arguments: tuple) -> tuple[int, int]:
+def _peak(run: Callable, warm_up: tuple | None, arguments: tuple) -> tuple[int, int]:
     def megabytes(field: str) -> int:
         return int(Path("/proc/self/status").read_text().split(field)[1].split()[0]) >> 10
 
-    run(*warm_up)
+    if warm_up:
+        run(*warm_up)
     ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")  # Forget the peak so far.
     before = megabytes("VmRSS:")

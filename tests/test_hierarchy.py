@@ -51,9 +51,11 @@ def test_ward_runs_on_distances_that_points_can_have(lists):
 def test_the_readable_loop_builds_the_same_tree(linkage):
     baskets, _ = bl.simulate()
     distances = bl.item_distances(baskets, "jaccard")
-    stepped = tree_of(list(bl.merge_steps(distances, linkage)), distances, "jaccard", linkage)
+    stepped = tree_of(list(bl.merge_steps(distances, linkage)), distances.index)
     tree = bl.build_tree(baskets, "jaccard", linkage)
-    assert np.allclose(stepped.pair_distances(), tree.pair_distances(), 0, 1e-12)
+    assert np.allclose(
+        hierarchy.cophenet(stepped.linkage_matrix), tree.pair_distances()[1], 0, 1e-12
+    )
 
 
 @pytest.mark.filterwarnings("ignore:The split")

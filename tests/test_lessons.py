@@ -37,6 +37,9 @@ MISTAKES = {
     "8.1": ("199", "199 / 2"),
     "8.2": (" / 2 /", " /"),
     "8.3": ("min_count=200, ", ""),
+    "9.1": (" - both", ""),
+    "9.2": ("1 / 4", "1 / 5"),
+    "9.3": (">=", "<"),
 }
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 

@@ -22,6 +22,7 @@ WIDGETS = {
     "overlap": lambda: widgets.overlap(BASKETS, "milk", "cheese"),
     "merge_player": lambda: widgets.merge_player(BASKETS, TRUTH),
     "tree_explorer": lambda: widgets.tree_explorer(BASKETS, TRUTH, 6),
+    "tree_browser": lambda: widgets.tree_browser(bl.build_tree(BASKETS)),
     "noise_lab": widgets.noise_lab,
     "sparsity_lab": widgets.sparsity_lab,
 }
@@ -52,7 +53,7 @@ def test_every_widget_is_tested():
 @pytest.mark.parametrize("name", WIDGETS)
 def test_each_control_acts_at_both_ends_and_leaves_no_trace(name):
     panel = WIDGETS[name]()
-    for name, value in {"level": 2, "search": "milk"}.items():  # So that the others matter.
+    for name, value in {"level": 2, "search": "s"}.items():  # So that the others matter.
         if name in panel.controls:
             panel.controls[name].value = value
     first = state(panel)
@@ -137,6 +138,18 @@ def test_the_rule_explorer_shows_what_pandas_would():
     assert "None of the 0" in widgets.rule_explorer(rules[:0]).readout.value
 
 
+def test_the_browser_opens_the_branch_of_the_item_found():
+    browser = widgets.tree_browser(bl.build_tree(BASKETS), "CHEE")
+    browser.controls["most"].value = 4
+    assert re.findall("<b>(.*?)</b>", browser.readout.value) == [
+        "cheese",
+        f"{BASKETS.count('cheese'):,}",
+        "4",
+    ]
+    browser.controls["search"].value = "(["
+    assert "No item has" in browser.readout.value
+
+
 def test_names_stay_text():
     names = ["<img src=x>", "salt, fine", "Tea", "tea", 7, r"$\no$"]
     baskets = bl.Baskets.from_lists([names, names[:2], [], names[3:]])
@@ -149,6 +162,7 @@ def test_names_stay_text():
     explorer = widgets.rule_explorer(bl.association_rules(baskets))
     explorer.controls["search"].value = "<img"
     assert "&lt;img" in explorer.readout.value
-    for panel in [editor, player, explorer, *searches]:
+    browser = widgets.tree_browser(bl.build_tree(baskets), "<img")
+    for panel in [editor, player, explorer, browser, *searches]:
         assert "<img" not in panel.readout.value
     assert "&lt;img src=x&gt;" in editor.readout.value

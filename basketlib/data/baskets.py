@@ -95,7 +95,7 @@ class Baskets:
         """For each basket, whether it holds all these items."""
         wanted = positions(items, self.items)
         found = np.zeros(len(self), np.int32)
-        starts, rows = self._by_item.indptr, self._by_item.indices
+        starts, rows = self.by_item.indptr, self.by_item.indices
         for code in wanted:
             found[rows[starts[code] : starts[code + 1]]] += 1
         return found == len(wanted)
@@ -193,7 +193,8 @@ class Baskets:
         return csr_array((ticks, self.codes, self.starts), shape=(len(self), len(self.items)))
 
     @cached_property
-    def _by_item(self) -> csc_array:
+    def by_item(self) -> csc_array:
+        """The same matrix, stored item by item."""
         return self.matrix.tocsc()
 
     def to_lists(self) -> list[list[Hashable]]:

@@ -15,6 +15,33 @@ def ratio(top: Any, bottom: Any) -> Any:
         return np.true_divide(top, bottom)
 
 
+# Similarities, from 0 for a pair never seen together up to 1. Numba compiles these as they stand.
+
+
+def jaccard(both: Any, left: Any, right: Any, total: Any) -> Any:
+    return both / np.maximum(left + right - both, 1)
+
+
+def cosine(both: Any, left: Any, right: Any, total: Any) -> Any:
+    return both / np.sqrt(np.maximum(left * right, 1))
+
+
+def bounded_lift(both: Any, left: Any, right: Any, total: Any) -> Any:
+    """lift / (1 + lift)."""
+    return 1.0 * both * total / np.maximum(1.0 * both * total + left * right, 1)
+
+
+def bounded_npmi(both: Any, left: Any, right: Any, total: Any) -> Any:
+    """(1 + npmi) / 2, where npmi is log(lift) / -log(support), or 1 if the support is 1."""
+    total = np.maximum(total, 1)
+    apart = np.log(1.0 * total * total / np.maximum(left * right, 1))
+    together = np.log(total / np.maximum(both, 1))
+    return (both > 0) * (apart + 2 * (together == 0)) / (2 * together + 2 * (together == 0))
+
+
+SIMILARITIES = {"jaccard": jaccard, "cosine": cosine, "lift": bounded_lift, "npmi": bounded_npmi}
+
+
 class Counts(NamedTuple):
     both: Any
     left: Any
@@ -45,7 +72,7 @@ class Counts(NamedTuple):
 
     def jaccard(self) -> Any:
         """Of the baskets that hold either side, the share that hold both; 0 if there are none."""
-        return self.both / np.maximum(self.either, 1)
+        return jaccard(*self)
 
     def leverage(self) -> Any:
         """Support minus the support that independence would give."""

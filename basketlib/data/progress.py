@@ -1,10 +1,37 @@
-"""The progress bar."""
+"""Long jobs: in pieces, with a progress bar, and open to an interrupt."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import pairwise
 
+import numpy as np
 from tqdm import tqdm
+
+THREADS = min(4, os.cpu_count() or 1)
 
 
 def progress_bar(what: str, total: int, steps: Iterable | None = None) -> tqdm:
     """It appears only after two seconds, and clears itself. TQDM_DISABLE=1 turns it off."""
     return tqdm(steps, what, total, leave=False, delay=2, miniters=0)
+
+
+def spans(costs: np.ndarray, each: int) -> list[tuple[int, int]]:
+    """Split a range into runs that cost about `each`."""
+    edges = np.flatnonzero(np.diff((np.cumsum(costs) - costs) // max(each, 1), prepend=-1))
+    return list(pairwise([*edges.tolist(), len(costs)]))
+
+
+def in_threads(run: Callable, tasks: Sequence, stop: Callable = lambda: None) -> list:
+    """Compiled code ignores an interrupt, so it runs in other threads while this one listens."""
+    with ThreadPoolExecutor(THREADS) as pool:
+        try:
+            futures = [pool.submit(run, task) for task in tasks]
+            with progress_bar("counting", len(tasks)) as bar:
+                while (waiting := wait(futures, timeout=0.1)).not_done:
+                    bar.update(len(waiting.done) - bar.n)
+            return [future.result() for future in futures]
+        except BaseException:
+            stop()
+            pool.shutdown(cancel_futures=True)
+            raise

@@ -50,6 +50,14 @@ def shortlisted(shortlist: Any) -> str | None:
     return None if len(answer) == right else f"In a test shop it keeps {len(answer)}, not {right}."
 
 
+def believable(trusted: Any) -> str | None:
+    tree = bl.build_tree(bl.simulate(150, noise=3)[0])
+    if (answer := trusted(tree, 8)) is ...:
+        raise NotTriedError
+    right = tree.names(8)[tree.stability(8) >= 0.75].tolist()
+    return None if list(answer) == right else f"In a test shop, it should give {right}."
+
+
 CLOSED = {("a", "b"): 4, ("a", "b", "c"): 3, ("c",): 6}
 ABC = pd.DataFrame([[0, 0.9, 0.4], [0.9, 0, 0.2], [0.4, 0.2, 0]], list("abc"), list("abc"))
 NOISY = pd.DataFrame({"noise": [2, 2, 4, 4, 6, 6], "purity": [1, 0.85, 0.9, 0.7, 0.5, 0.5]})
@@ -111,4 +119,9 @@ ANSWERS: dict[str, Marker] = {
     "8.1": value(1990, {995: "Each pair makes two rules.", 10: "Count rules, not items."}, 15),
     "8.2": value(13 / 9, {1: "That is the lift within each half."}, within=0.006),
     "8.3": shortlisted,
+    "9.1": value(1 / 9, {0.04: "That is the overlap. Divide by the baskets with either."}, 0.002),
+    "9.2": value(
+        1.35, {3: "That is the count.", 1 / 2 + 1 / 5 + 1 / 11: "Divide by the size less one."}
+    ),
+    "9.3": believable,
 }

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from basketlib.analysis.hierarchy.tree import Tree
+from basketlib.analysis.hierarchy.dendrogram import Dendrogram
 from basketlib.data.errors import BasketError, check_choice
 
 Cluster = tuple[Hashable, ...]
@@ -39,15 +39,14 @@ def merge_steps(distances: pd.DataFrame, linkage: str = "average") -> Iterator[M
         yield Merge(left, right, gap((left, right)))
 
 
-def tree_of(merges: list[Merge], distances: pd.DataFrame, metric: str, linkage: str) -> Tree:
+def tree_of(merges: list[Merge], items: pd.Index) -> Dendrogram:
     """The tree that these very merges build. Where distances tie, SciPy may build another."""
-    node: dict[Cluster, int] = {(item,): i for i, item in enumerate(distances.index)}
+    node: dict[Cluster, int] = {(item,): i for i, item in enumerate(items)}
     rows = []
     for left, right, height in merges:
         rows.append([node[left], node[right], height, len(left + right)])
         node[left + right] = len(node)
-    pairs = distances.to_numpy()[np.triu_indices(len(distances), 1)]
-    return Tree(distances.index, np.array(rows, float), pairs, metric, linkage)
+    return Dendrogram(items, np.array(rows, float))
 
 
 def _check(distances: pd.DataFrame, linkage: str) -> None:

@@ -2,81 +2,92 @@
 
 import math
 import warnings
+from collections.abc import Sequence
 from functools import cached_property
+from os import PathLike
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from basketlib.analysis.hierarchy.distances import distance_square
+from basketlib.analysis.hierarchy import clusters
+from basketlib.analysis.hierarchy.dendrogram import Dendrogram
+from basketlib.analysis.hierarchy.distances import checked_pairs
+from basketlib.analysis.hierarchy.growing import condensed, grow
 from basketlib.data.baskets import Baskets
 from basketlib.data.errors import BasketError, check_choice, check_number
+from basketlib.data.export import write_csv
+from basketlib.data.pairs import BasketPairs, PairCounts
+from basketlib.data.progress import progress_bar
 
 LINKAGES = ["single", "complete", "average", "ward"]
+MAX_ITEMS = 300_000
+THIN = 10
 
 
-def build_tree(baskets: Baskets, metric: str = "jaccard", linkage: str = "average") -> "Tree":
-    """Grow the tree of items.
+def build_tree(
+    baskets: Baskets | PairCounts,
+    metric: str = "profile",
+    linkage: str = "average",
+    *,
+    min_count: int = 0,
+) -> "Tree":
+    """Grow the tree of items. `metric` is any of those of `item_distances`.
 
     `linkage` is the distance between two clusters: that of their closest pair ("single"), their
     farthest pair ("complete"), the mean of all pairs ("average"), or the spread that merging
     them adds ("ward"). Ward's method needs distances that points in space could have. The square
-    roots of Jaccard distances are such, so it runs on those, and its heights are on that scale.
+    roots of Jaccard, cosine and profile distances are such, so it runs on square roots, and its
+    heights are on that scale. With "lift" and "npmi" it is only a rule of thumb.
+
+    Items in fewer than `min_count` baskets are left out, and listed in `tree.left_out`.
     """
-    from scipy.cluster import hierarchy
-    from scipy.spatial.distance import squareform
-
     check_choice("linkage", linkage, LINKAGES)
-    pairs = squareform(distance_square(baskets, metric), checks=False)
-    if len(baskets.items) < 2:
-        raise BasketError(f"A tree needs at least two items, and there are {len(baskets.items)}.")
-    if linkage == "ward":
-        np.sqrt(pairs, out=pairs)
-    return Tree(baskets.items, hierarchy.linkage(pairs, linkage), pairs, metric, linkage)
+    check_number("min_count", min_count, 0, whole=True)
+    pairs = checked_pairs(baskets, metric)
+    everything = pairs.items
+    if min_count:
+        pairs = pairs.only(np.flatnonzero(pairs.counts >= min_count))
+    if (n := len(pairs.items)) < 2:
+        advice = " Lower min_count." * bool(min_count)
+        raise BasketError(f"A tree needs at least two items, and there are {n}.{advice}")
+    if n > MAX_ITEMS:
+        raise BasketError(f"A tree takes up to {MAX_ITEMS:,} items, not {n:,}. Raise min_count.")
+    return Tree(pairs, metric, linkage, everything)
 
 
-class Tree:
+class Tree(Dendrogram):
     """A hierarchy of items. Make one with `build_tree`.
 
-    `linkage_matrix` is SciPy's: row m merges two nodes, at a height, into a node of some size.
-    Node i is `items[i]`, and the node that row m makes is numbered `len(items) + m`.
+    Methods that take `k`, a number of clusters, use `best_k` if it is not given.
     """
 
-    def __init__(
-        self, items: pd.Index, merges: np.ndarray, pairs: np.ndarray, metric: str, linkage: str
-    ) -> None:
-        merges.flags.writeable = pairs.flags.writeable = False
-        self.items = items
-        self.linkage_matrix = merges
-        self.metric = metric
-        self.linkage = linkage
-        self._pairs = pairs  # The distance of every pair, in SciPy's condensed order.
+    def __init__(self, pairs: PairCounts, metric: str, linkage: str, everything: pd.Index) -> None:
+        merges, self._spread, self._distances = grow(pairs, metric, linkage)
+        super().__init__(pairs.items, merges)
+        self.metric, self.linkage = metric, linkage
+        self._pairs, self._everything = pairs, everything
 
     @property
-    def heights(self) -> np.ndarray:
-        """The height of each merge, lowest first."""
-        return self.linkage_matrix[:, 2]
-
-    @cached_property
-    def _layout(self) -> tuple[np.ndarray, np.ndarray]:
-        """With the leaves in a row: each item's place, and where each merge's two sides meet."""
-        n = len(self.items)
-        sizes = [1] * n + self.linkage_matrix[:, 3].astype(int).tolist()
-        children = self.linkage_matrix[:, :2].astype(int).tolist()
-        first = [0] * (2 * n - 1)
-        for merge in reversed(range(n - 1)):
-            left, right = children[merge]
-            first[left] = first[n + merge]
-            first[right] = first[left] + sizes[left]
-        return np.array(first[:n]), np.array([first[right] for _, right in children])
+    def left_out(self) -> pd.Index:
+        """The items below `min_count`."""
+        return self._everything[~self._everything.isin(self.items)]
 
     @property
-    def leaf_order(self) -> np.ndarray:
-        """Positions in `items`, arranged so that no branches cross."""
-        return np.argsort(self._layout[0])
+    def counts(self) -> pd.Series:
+        """How many baskets hold each item."""
+        return pd.Series(self._pairs.counts, self.items, name="count")
 
-    def cut(self, k: int) -> pd.Series:
+    @property
+    def thin(self) -> pd.Series:
+        """Whether each item was bought with others fewer than ten times: too few to place it."""
+        return pd.Series(self._pairs.votes < THIN, self.items, name="thin")
+
+    # Clusters
+
+    def cut(self, k: int | None = None) -> pd.Series:
         """Exactly k clusters, numbered from 1 in leaf order. Warns if the cut is arbitrary."""
-        if self.is_arbitrary(k):
+        if self.is_arbitrary(k := self._chosen(k)):
             warnings.warn(
                 f"The split into {k} clusters is arbitrary: it separates merges of equal height, "
                 "so another split fits the baskets just as well.",
@@ -84,25 +95,91 @@ class Tree:
             )
         return pd.Series(self.cluster_numbers(k), self.items, name="cluster")
 
-    def cluster_numbers(self, k: int) -> np.ndarray:
-        """The cut as a bare array, in the order of `items`. It undoes the last k - 1 merges."""
-        places, seams = self._layout
-        return np.searchsorted(np.sort(seams[self._merges_kept(k) :]), places, side="right") + 1
+    @cached_property
+    def best_k(self) -> int:
+        """Of the cuts with nearly the highest modularity, the one that stands out most clearly."""
+        return clusters.best_k(self, self._modularities)
 
-    def is_arbitrary(self, k: int) -> bool:
-        """Whether a cut into k has to choose between merges of equal height."""
-        kept = self._merges_kept(k)
-        return 0 < kept < len(self.heights) and math.isclose(*self.heights[kept - 1 : kept + 1])
+    def _chosen(self, k: int | None) -> int:
+        return self.best_k if k is None else len(self.items) - self._merges_kept(k)
 
-    def _merges_kept(self, k: int) -> int:
-        check_number("The number of clusters", k, 1, len(self.items), whole=True)
-        return len(self.items) - k
+    def modularity(self, k: int | None = None) -> float:
+        """The share of ties that stay inside the clusters, less the share expected by chance."""
+        return float(self._modularities[self._chosen(k) - 1])
+
+    @cached_property
+    def _modularities(self) -> np.ndarray:
+        return clusters.modularities(self, self._pairs)
+
+    def names(self, k: int | None = None) -> pd.Series:
+        """Each cluster's name: the three items with the most ties inside it, beyond chance."""
+        names = self._names(self.cluster_numbers(self._chosen(k)), 3)
+        return pd.Series(names, pd.RangeIndex(1, len(names) + 1, name="cluster"), name="name")
+
+    def _names(self, groups: np.ndarray, most: int) -> list[str]:
+        rows = np.flatnonzero(groups)
+        keys = -clusters.typicality(self._pairs, groups), self._pairs.votes < THIN, groups
+        rows = rows[np.lexsort([key[rows] for key in keys])]
+        labels = self.items.to_numpy(object)
+        parts = np.split(rows, np.flatnonzero(np.diff(groups[rows])) + 1)
+        return [", ".join(map(str, labels[part[:most]])) for part in parts]
+
+    def stability(self, k: int | None = None, trials: int = 20, seed: int | None = 0) -> pd.Series:
+        """How well each cluster comes back when the baskets are resampled, from 0 to 1.
+
+        Each trial draws as many baskets again, with repeats, and grows their tree. A cluster
+        scores its Jaccard overlap with the most similar branch. Believe those above about 0.75.
+        """
+        check_number("trials", trials, 1, whole=True)
+        check_number("seed", 0 if seed is None else seed, 0, whole=True)
+        if not isinstance(pairs := self._pairs, BasketPairs):
+            raise BasketError("Stability resamples baskets, so it needs a tree grown from Baskets.")
+        numbers, rng = self.cluster_numbers(self._chosen(k)), np.random.default_rng(seed)
+        scores = []
+        for _ in progress_bar("resampling", trials, range(trials)):
+            drawn = np.sort(rng.integers(len(pairs), size=len(pairs)))
+            again = BasketPairs(pairs.baskets[drawn], pairs.whole[drawn])
+            merges = grow(again, self.metric, self.linkage).merges
+            scores.append(clusters.best_overlaps(Dendrogram(self.items, merges), numbers))
+        index = pd.RangeIndex(1, numbers.max() + 1, name="cluster")
+        return pd.Series(np.mean(scores, axis=0), index, name="stability")
+
+    def folded(self, k: int, node: int = -1) -> Dendrogram:
+        """A branch, by default the whole tree, with its top k parts as named leaves."""
+        check_number("The number of rows", k, 2, whole=True)
+        leaves, merges = self.top_of(node, k)
+        groups = np.zeros(len(self.items), int)
+        for group, leaf in enumerate(leaves, 1):
+            groups[self.leaf_order[self.firsts[leaf] :][: self.sizes[leaf]]] = group
+        thin = self.sums(self._pairs.votes < THIN)[leaves]
+        rows = [self._names(groups, 2), self.sizes[leaves], thin, self.firsts[leaves]]
+        index = pd.MultiIndex.from_arrays(rows, names=["name", "size", "thin", "first"])
+        return Dendrogram(index, merges)
+
+    def to_frame(self, levels: int | Sequence[int] | None = None) -> pd.DataFrame:
+        """A row for each item in leaf order: its count, whether that is thin, and its clusters.
+
+        `levels` lists numbers of clusters. By default: `best_k`, four times that, and sixteen.
+        """
+        if levels is None:
+            ks = [times * self.best_k for times in (1, 4, 16)]
+            levels = ks[:1] + [k for k in ks[1:] if 2 * k <= len(self.items)]
+        table: dict[str, Any] = {"count": self.counts, "thin": self.thin}
+        for k in np.ravel(levels).tolist():
+            table[f"{k} clusters"] = self.names(k).to_numpy()[self.cluster_numbers(k) - 1]
+        return pd.DataFrame(table, self.items).iloc[self.leaf_order]
+
+    def to_csv(self, path: str | PathLike, levels: int | Sequence[int] | None = None) -> None:
+        """That table, as a file that a spreadsheet opens safely."""
+        write_csv([self.to_frame(levels).reset_index()], path)
+
+    # Faithfulness
 
     def distances(self) -> pd.DataFrame:
         """The square of distances that the tree was grown from."""
         from scipy.spatial.distance import squareform
 
-        return pd.DataFrame(squareform(self._pairs), self.items, self.items, copy=False)
+        return pd.DataFrame(squareform(self._condensed()), self.items, self.items, copy=False)
 
     def pair_distances(self) -> tuple[np.ndarray, np.ndarray]:
         """For every pair: its distance, and the height at which it joins (cophenetic distance).
@@ -111,32 +188,37 @@ class Tree:
         """
         from scipy.cluster.hierarchy import cophenet
 
-        return self._pairs, cophenet(self.linkage_matrix)
+        return self._condensed().copy(), cophenet(self.linkage_matrix)
+
+    def _condensed(self) -> np.ndarray:
+        kept = self._distances
+        return condensed(self._pairs, self.metric, self.linkage) if kept is None else kept
 
     @cached_property
     def cophenetic_correlation(self) -> float:
         """Pearson's correlation of those two distances, or NaN if either does not vary."""
-        original = self._pairs - self._pairs.mean()
-        spread = original @ original
-        if spread < 1e-20 or self.heights[-1] - self.heights[0] < 1e-12:
+        if self._spread < 1e-20 or self.heights[-1] - self.heights[0] < 1e-12:
             return math.nan
-        if self.linkage == "average":
-            # Each height is the mean distance of the pairs that it joins. The correlation then
-            # comes down to the ratio of the two standard deviations.
-            sizes = np.append(np.ones(len(self.items)), self.linkage_matrix[:, 3])
-            joined = sizes[self.linkage_matrix[:, :2].astype(int)].prod(axis=1)
-            told = self.heights - joined @ self.heights / len(original)
-            return min(1.0, math.sqrt(joined @ told**2 / spread))
-        told = self.pair_distances()[1]
-        told -= told.mean()
-        return min(1.0, float(original @ told) / math.sqrt(spread * (told @ told)))
+        joined = self.sizes[self.children].prod(axis=1)
+        mean = joined @ self.heights / joined.sum()
+        spread = joined @ (self.heights - mean) ** 2
+        # With average linkage, each height is the mean distance of the pairs that it joins. The
+        # correlation then comes down to the ratio of the two standard deviations.
+        shared = spread
+        if self.linkage != "average":
+            original, told = self.pair_distances()
+            shared = original @ (told - mean)
+        return min(1.0, float(shared) / math.sqrt(self._spread * spread))
 
     def __repr__(self) -> str:
-        text = (
+        lines = [
             f"Tree of {len(self.items):,} items: {self.metric} distance, {self.linkage} linkage, "
             f"cophenetic correlation {self.cophenetic_correlation:.4f}"
-        )
-        tied = int(np.isclose(self.heights, self.heights[-1], rtol=1e-9, atol=0).sum())
-        if tied > 1:
-            text += f"\nIts top {tied + 1:,} branches tie, so a cut into fewer is arbitrary."
-        return text
+        ]
+        if (tied := int(np.isclose(self.heights, self.heights[-1], rtol=1e-9, atol=0).sum())) > 1:
+            lines.append(f"Its top {tied + 1:,} branches tie, so a cut into fewer is arbitrary.")
+        if thin := self.thin.sum():
+            lines.append(f"{thin:,} item(s) have too little evidence to be placed well: see .thin")
+        if left_out := len(self.left_out):
+            lines.append(f"{left_out:,} item(s) are below min_count: see .left_out")
+        return "\n".join(lines)

@@ -1,7 +1,5 @@
 """What itemsets and rules share: they stay in arrays, and become a table only on request."""
 
-import csv
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from os import PathLike
@@ -11,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from basketlib.data.errors import BasketError, check_choice, check_number
+from basketlib.data.export import write_csv
 from basketlib.data.labels import as_list
 
 BLOCK = 100_000
-FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 
 
 class Result(ABC):
@@ -96,13 +94,12 @@ class Result(ABC):
 
     def to_csv(self, path: str | PathLike) -> None:
         """Write a file that a spreadsheet opens safely: would-be formulas get an apostrophe."""
-        with open(path, "w", encoding="utf-8-sig", newline="") as file:
-            for number, block in enumerate(self._blocks()):
-                frame = block.to_frame()
-                for name in frame.columns[frame.dtypes == "object"]:
-                    cells = map(spell, frame[name])
-                    frame[name] = [f"'{cell}" if FORMULA.match(cell) else cell for cell in cells]
-                frame.to_csv(file, index=False, header=number == 0, quoting=csv.QUOTE_NONNUMERIC)
+        write_csv((block._spelled() for block in self._blocks()), path)
+
+    def _spelled(self) -> pd.DataFrame:
+        frame = self.to_frame()
+        sets = frame.columns[frame.dtypes == "object"]
+        return frame.assign(**{name: list(map(spell, frame[name])) for name in sets})
 
     def _summary(self) -> tuple[str, pd.DataFrame]:
         """A heading and the rows to show: all of a short result, or else the best ten."""

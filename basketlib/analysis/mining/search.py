@@ -1,10 +1,6 @@
 """Running the miner's kernels: on several cores, within a limit, and open to an interrupt."""
 
-import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,11 +8,10 @@ import numpy as np
 from basketlib.analysis.mining.lattice import Lattice
 from basketlib.data.baskets import Baskets
 from basketlib.data.errors import BasketError
-from basketlib.data.progress import progress_bar
+from basketlib.data.progress import in_threads, spans
 
 KINDS = ["all", "closed", "maximal"]
 BIT_BYTES = 32_000_000
-THREADS = min(4, os.cpu_count() or 1)
 
 
 class TooManyError(BasketError):
@@ -54,14 +49,14 @@ class Log:
             int(limit),
         )
         counts = self.counts[self.counts >= min_count]
-        spans = _spans(counts, counts.sum() // 32)
-        found = np.zeros(len(spans) + 1, np.int64)
+        roots = spans(counts, counts.sum() // 32)
+        found = np.zeros(len(roots) + 1, np.int64)
 
         def run(task: int) -> np.ndarray:
-            return kernels.mine(self._arrays, spans[task], wanted, found, task)
+            return kernels.mine(self._arrays, roots[task], wanted, found, task)
 
         # In dense data the rarest roots take longest, so they go first.
-        parts = _in_threads(run, range(len(spans))[::-1], stop=lambda: found.put(-1, limit + 1))
+        parts = in_threads(run, range(len(roots))[::-1], stop=lambda: found.put(-1, limit + 1))
         if found.sum() > limit:
             raise TooManyError(f"More than {limit:,} itemsets")
 
@@ -96,7 +91,7 @@ class Log:
         def run(span: tuple[int, int]) -> None:
             kernels.tally(self._arrays, bits, distinct[slice(*span)], features, out[slice(*span)])
 
-        _in_threads(run, _spans(np.append(self.counts, 0)[distinct[:, -1]], 1_000_000))
+        in_threads(run, spans(np.append(self.counts, 0)[distinct[:, -1]], 1_000_000))
         out[distinct[:, -1] < 0] = np.bincount(columns, minlength=width)  # The empty set.
         return out[repeats]
 
@@ -125,24 +120,3 @@ class Log:
         sizes = self.baskets.sizes
         columns = np.union1d(sizes, sizes - 1)
         return np.arange(len(sizes) + 1), np.searchsorted(columns, sizes), len(columns)
-
-
-def _spans(costs: np.ndarray, each: int) -> list[tuple[int, int]]:
-    """Split a range into runs that cost about `each`."""
-    edges = np.flatnonzero(np.diff((np.cumsum(costs) - costs) // max(each, 1), prepend=-1))
-    return list(pairwise([*edges.tolist(), len(costs)]))
-
-
-def _in_threads(run: Callable, tasks: Sequence, stop: Callable = lambda: None) -> list:
-    """Compiled code ignores an interrupt, so it runs in other threads while this one listens."""
-    with ThreadPoolExecutor(THREADS) as pool:
-        try:
-            futures = [pool.submit(run, task) for task in tasks]
-            with progress_bar("counting", len(tasks)) as bar:
-                while (waiting := wait(futures, timeout=0.1)).not_done:
-                    bar.update(len(waiting.done) - bar.n)
-            return [future.result() for future in futures]
-        except BaseException:
-            stop()
-            pool.shutdown(cancel_futures=True)
-            raise

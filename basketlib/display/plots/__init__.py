@@ -5,10 +5,11 @@ from basketlib.display.plots.rules import rule_matrix, rule_network, rule_scatte
 from basketlib.display.plots.searches import fp_tree, lattice
 from basketlib.display.plots.style import panels, show
 from basketlib.display.plots.sweeps import published, sweep_curves, sweep_map
-from basketlib.display.plots.trees import cophenetic, dendrogram, distance_map
+from basketlib.display.plots.trees import branches, cophenetic, dendrogram, distance_map
 
 __all__ = [
     "basket_matrix",
+    "branches",
     "cophenetic",
     "dendrogram",
     "distance_map",

@@ -11,8 +11,9 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import Normalize
 
+from basketlib.analysis.hierarchy.dendrogram import Dendrogram
 from basketlib.analysis.hierarchy.tree import Tree
-from basketlib.data.errors import BasketError
+from basketlib.data.errors import BasketError, check_number
 from basketlib.display.plots import style
 
 HEAT = "magma"
@@ -54,27 +55,31 @@ def frame_tree(ax: Axes, n: int, low: float = 0, high: float = 1) -> None:
 
 
 def draw_tree(
-    ax: Axes, tree: Tree, k: int | None, truth: style.Truth, merges: int | None = None
+    ax: Axes, tree: Dendrogram, k: int | None, truth: style.Truth, merges: int | None = None
 ) -> None:
     """Draw the whole tree or, with `merges`, only the first so many, and the last in red."""
+    if k is not None:
+        _draw_cut(ax, tree, k)
+    draw_lines(ax, tree, merges)
+    style.label_rows(ax, tree.items, tree.leaf_order, truth)
+
+
+def draw_lines(ax: Axes, tree: Dendrogram, merges: int | None = None) -> None:
     n, order = len(tree.items), tree.leaf_order
     x, y = [0.0] * n + tree.heights.tolist(), np.argsort(order).tolist()
     corners, stub = [], 0.03 * np.ptp(ax.get_xlim())
-    for node, (a, b) in enumerate(tree.linkage_matrix[:merges, :2].astype(int).tolist(), n):
+    for node, (a, b) in enumerate(tree.children[:merges].tolist(), n):
         y.append((y[a] + y[b]) / 2)
         if n > style.MOST_LABELS:  # Hundreds of full-length leaves would be a grey wall.
             x[a], x[b] = (x[child] if child >= n else x[node] - stub for child in (a, b))
         corners += [(x[a], y[a]), (x[node], y[a]), (x[node], y[b]), (x[b], y[b]), (np.nan, np.nan)]
     lines = np.reshape(corners, (-1, 2))
-    if k is not None:
-        _draw_cut(ax, tree, k)
     ax.plot(*lines.T, color=style.INK, linewidth=1.6 if n <= style.MOST_LABELS else 0.6)
     if merges:
         ax.plot(*lines[-5:].T, color=style.RED, linewidth=4)
-    style.label_rows(ax, tree.items, order, truth)
 
 
-def _draw_cut(ax: Axes, tree: Tree, k: int) -> None:
+def _draw_cut(ax: Axes, tree: Dendrogram, k: int) -> None:
     edges = np.cumsum(np.bincount(tree.cluster_numbers(k))) - 0.5
     levels = np.concatenate([[ax.get_xlim()[0]], tree.heights, [ax.get_xlim()[1]]])
     cut = (levels[-k - 1] + levels[-k]) / 2
@@ -84,6 +89,29 @@ def _draw_cut(ax: Axes, tree: Tree, k: int) -> None:
     ]
     ax.add_collection(PolyCollection(stripes, facecolors=style.PALE, zorder=0), autolim=False)
     ax.plot([cut, cut], [edges[0], edges[-1]], color=style.RED, linestyle="--", linewidth=2)
+
+
+def branches(tree: Tree, k: int = 20, *, title: str | None = None, ax: Axes | None = None) -> Axes:
+    """The top of a large tree: a row for each of k clusters, with its size and typical items."""
+    check_number("k", k, 2, style.MOST_LABELS, whole=True)
+    folded = tree.folded(k)
+    ax = style.axes(ax, 11, max(2.5, 1.2 + 0.24 * len(folded.items)))
+    low, high = folded.heights[[0, -1]]
+    frame_tree(ax, len(folded.items), low - 0.1 * (high - low) - 0.001, high)
+    draw_lines(ax, folded)
+    ax.set_yticks(range(len(folded.items)), branch_labels(folded), parse_math=False)
+    ax.tick_params(axis="y", length=0)
+    finding = f"{len(tree.items):,} items in {len(folded.items)} branches"
+    style.name(ax, finding if title is None else title, "height")
+    return ax
+
+
+def branch_labels(folded: Dendrogram) -> list[str]:
+    """A question mark stands beside a branch whose items mostly have too little evidence."""
+    return [
+        style.shorten(name, 62) + f" ({size:,})" * (size > 1) + " ?" * (2 * thin > size)
+        for name, size, thin, _ in folded.items
+    ]
 
 
 def distance_map(

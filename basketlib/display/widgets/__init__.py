@@ -6,6 +6,7 @@ if find_spec("ipywidgets") is None:
     raise ImportError("basketlib's widgets need ipywidgets. Run: pip install ipywidgets")
 
 from basketlib.display.widgets.baskets import basket_editor, overlap
+from basketlib.display.widgets.branches import tree_browser
 from basketlib.display.widgets.labs import noise_lab, sparsity_lab
 from basketlib.display.widgets.rules import rule_explorer
 from basketlib.display.widgets.searches import apriori_player, fp_growth_player, fp_tree_player
@@ -21,5 +22,6 @@ __all__ = [
     "overlap",
     "rule_explorer",
     "sparsity_lab",
+    "tree_browser",
     "tree_explorer",
 ]

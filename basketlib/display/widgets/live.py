@@ -8,6 +8,7 @@ from typing import Any
 
 import ipywidgets as w
 import numpy as np
+import pandas as pd
 from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -75,6 +76,8 @@ class Picture:
             label.get_horizontalalignment(),
         )
         if key not in self._stamps:
+            if len(self._stamps) > 2000:
+                self._stamps.clear()
             left, bottom, right, top = np.round(label.get_window_extent(renderer).padded(3).extents)
             paper = RendererAgg(int(right - left), int(top - bottom), renderer.dpi)
             label.set_transform(label.get_transform() + Affine2D().translate(-left, -bottom))
@@ -150,6 +153,22 @@ def labelled(description: str, width: int = 330) -> dict[str, Any]:
         "style": {"description_width": "initial"},
         "layout": {"width": f"{width}px", "margin": "2px 16px 2px 0"},
     }
+
+
+def finder(counts: pd.Series) -> Callable[[str], np.ndarray]:
+    """A search: the positions of the items whose names hold every word, best sellers first."""
+    order = np.argsort(-counts.to_numpy(), kind="stable")
+    names = counts.index[order].astype(str).str.casefold()
+
+    def find(words: str) -> np.ndarray:
+        hits = np.ones(len(names), bool)
+        for word in words.casefold().split():
+            hits &= names.str.contains(word, regex=False)
+        if not hits.any():
+            raise BasketError(f"No item has {words.strip()!r} in its name.")
+        return order[hits]
+
+    return find
 
 
 def player(slider: w.IntSlider) -> w.Play:

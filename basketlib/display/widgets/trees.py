@@ -24,7 +24,7 @@ def merge_player(
     picture = _tree_picture(baskets, truth)
     distances = item_distances(baskets, metric)
     merges = list(merge_steps(distances, linkage))
-    tree = tree_of(merges, distances, metric, linkage)
+    tree = tree_of(merges, distances.index)
     frame_tree(picture.axes[0], len(tree.items), high=max(1, tree.heights[-1]))
 
     def update(merge: int) -> str:

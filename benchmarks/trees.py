@@ -1,0 +1,49 @@
+"""A tree and its cophenetic correlation, beside a sparse product, fastcluster and SciPy."""
+
+from functools import partial
+
+import fastcluster
+import numpy as np
+from scipy.cluster.hierarchy import cophenet
+from scipy.spatial.distance import squareform
+from timing import extra_memory, header, race, row
+
+import basketlib as bl
+
+
+def peer(baskets: bl.Baskets) -> float:
+    ticks = baskets.matrix.astype(np.int32)
+    both = (ticks.T.tocsr() @ ticks).tocsr()
+    counts, rows = both.diagonal(), np.repeat(np.arange(both.shape[0]), np.diff(both.indptr))
+    both.data = both.data / (counts[rows] + counts[both.indices] - both.data)
+    distances = 1 - squareform(both.toarray(), checks=False)
+    return cophenet(fastcluster.linkage(distances, "average"), distances)[0]
+
+
+def ours(baskets: bl.Baskets, metric: str = "jaccard") -> float:
+    return bl.build_tree(baskets[:], metric).cophenetic_correlation  # The copy has no caches.
+
+
+def whole_catalogue(metric: str) -> float:
+    return bl.build_tree(bl.datasets.complete_journey("product")[0], metric).cophenetic_correlation
+
+
+if __name__ == "__main__":
+    products = bl.datasets.complete_journey("product")[0]
+    types = bl.datasets.complete_journey("product_type")[0]
+    cases = {f"{n:,} products": products.commonest(n) for n in (500, 2000, 5000, 10_000)}
+    cases["2,231 product types"] = types
+    cases["6,000 simulated"] = bl.simulate(200_000, n_items=6000, n_categories=400, long_tail=1)[0]
+    warm_up = (bl.simulate(50, n_items=2000, n_categories=400)[0],)
+    header("Jaccard", "Peer, ms", "basketlib, ms", "Times as fast", "Peer, MB", "basketlib, MB")
+    for name, baskets in cases.items():
+        ms = race({"peer": partial(peer, baskets), "ours": partial(ours, baskets)}, 3)
+        peaks = [extra_memory(run, warm_up, (baskets,))[0] for run in (peer, ours)]
+        row(name, ms["peer"], ms["ours"], ms["peer"] / ms["ours"], *peaks)
+
+    header(f"All {len(products.items):,} products", "Seconds", "Peer's 10,000", "Process, MB")
+    for metric, rounds in [("jaccard", 3), ("profile", 1)]:
+        runners = {"peer": partial(peer, cases["10,000 products"])}
+        ms = race(runners | {"ours": partial(ours, products, metric)}, rounds)
+        peak = extra_memory(whole_catalogue, None, (metric,))[1]
+        row(metric, ms["ours"] / 1000, f"{ms['ours'] / ms['peer']:.2f} times", peak)

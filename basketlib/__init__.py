@@ -16,12 +16,15 @@ from basketlib.data.baskets import Baskets
 from basketlib.data.errors import BasketError
 from basketlib.data.pairs import PairCounts, pair_counts
 from basketlib.sources import datasets
+from basketlib.sources.reading.reader import read_baskets
 from basketlib.sources.shuffling import shuffle
 from basketlib.sources.simulation import simulate
+from basketlib.uses.summary import Summary, summarise
 from basketlib.uses.sweeps import sweep
 
 if TYPE_CHECKING:
     from basketlib.display import plots as plots
+    from basketlib.display import report as report
     from basketlib.display import widgets as widgets
 
 __version__ = "0.1.0"
@@ -32,6 +35,7 @@ __all__ = [
     "Itemsets",
     "PairCounts",
     "Rules",
+    "Summary",
     "Tree",
     "adjusted_rand",
     "apriori_steps",
@@ -45,14 +49,16 @@ __all__ = [
     "merge_steps",
     "pair_counts",
     "purity",
+    "read_baskets",
     "shuffle",
     "simulate",
+    "summarise",
     "sweep",
 ]
 
 
 def __getattr__(name: str) -> ModuleType:
     # matplotlib and ipywidgets are slow to import, so they wait until they are wanted.
-    if name in ("plots", "widgets"):
+    if name in ("plots", "report", "widgets"):
         return import_module(f"basketlib.display.{name}")
     raise AttributeError(f"module 'basketlib' has no attribute {name!r}")

@@ -55,7 +55,7 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture
-def page(server):
+def browser():
     from playwright.sync_api import expect, sync_playwright
 
     chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
@@ -63,11 +63,16 @@ def page(server):
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
-        page = browser.new_page(viewport={"width": 1280, "height": 720})
-        page.set_default_timeout(90_000)
-        yield page
-        page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+        yield browser
         browser.close()
+
+
+@pytest.fixture
+def page(server, browser):
+    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    page.set_default_timeout(90_000)
+    yield page
+    page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
 
 
 def run_lesson(page, server, path):
@@ -152,6 +157,40 @@ def test_every_widget_answers(page, server, path):
             page.screenshot(path=f"{folder}/{path.name[:2]}-{tried}.png")
         tried += 1
     assert tried
+
+
+def test_a_file_can_be_uploaded(page, server, tmp_path):
+    from playwright.sync_api import expect
+
+    (tmp_path / "mine.csv").write_text("order,item\n1,tea\n1,jam\n2,tea\n")
+    panel = next(run_lesson(page, server, next(p for p in LESSONS if "own_data" in p.name)))
+    with page.expect_file_chooser() as chooser:
+        panel.get_by_role("button", name="Upload").click()
+    chooser.value.set_files(tmp_path / "mine.csv")
+    expect(panel).to_contain_text("2 baskets of 2 items, from mine.csv")
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_the_report_is_quiet_and_sorts_and_searches(browser, tmp_path, width):
+    baskets, _ = bl.simulate()
+    odd = {"milk": "<img src=x onerror=alert(1)>", "jam": "</script>$x^2$", "oats": "W" * 90}
+    summary = bl.summarise(baskets.roll_up({item: odd.get(item, item) for item in baskets.items}))
+    bl.report.write(summary, tmp_path / "report.html")
+    page, heard = browser.new_page(viewport={"width": width, "height": 720}), []
+    for event in ["console", "pageerror", "dialog"]:
+        page.on(event, lambda message: heard.append(message))
+    page.on("request", lambda r: r.url.startswith(("file:", "data:")) or heard.append(r.url))
+    page.goto((tmp_path / "report.html").as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.locator("img").evaluate("image => image.naturalWidth")
+    items = page.locator(".sortable").last
+    items.get_by_role("button", name="Baskets").click()
+    items.get_by_role("button", name="Baskets").click()
+    assert items.locator("td").nth(2).inner_text() == f"{baskets.item_counts().min():,}"
+    items.locator("input").fill("ONERROR")
+    assert odd["milk"] in items.locator("td:first-child").all_inner_texts()
+    assert items.locator("tbody tr").count() == 4
+    assert heard == []
 
 
 def test_a_fast_drag_has_no_flicker_no_pile_and_no_backlog(page, server):

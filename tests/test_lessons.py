@@ -40,6 +40,9 @@ MISTAKES = {
     "9.1": (" - both", ""),
     "9.2": ("1 / 4", "1 / 5"),
     "9.3": (">=", "<"),
+    "13.1": ("2 + 1", "2 + 2"),
+    "13.2": ('["member", "date"]', '"member"'),
+    "13.3": (', exclude="Bag"', ""),
 }
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 

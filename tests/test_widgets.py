@@ -1,10 +1,12 @@
 import io
 import re
+from datetime import UTC, datetime
 
 import ipywidgets as w
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from lessons import ROOT
 from PIL import Image
 
 import basketlib as bl
@@ -12,11 +14,13 @@ from basketlib import widgets
 from basketlib.display.widgets.live import Picture
 
 BASKETS, TRUTH = bl.simulate()
+CAFE = ROOT / "notebooks/data/corner_cafe.csv"
 FEW = bl.datasets.four_baskets().commonest(5)
 WIDGETS = {
     "apriori_player": lambda: widgets.apriori_player(FEW, 2),
     "fp_tree_player": lambda: widgets.fp_tree_player(FEW, 2),
     "fp_growth_player": lambda: widgets.fp_growth_player(FEW, 2),
+    "file_reader": lambda: widgets.file_reader(CAFE, item="Product", basket="Receipt No"),
     "rule_explorer": lambda: widgets.rule_explorer(bl.association_rules(BASKETS, 0.002, 0.1)),
     "basket_editor": lambda: widgets.basket_editor(bl.datasets.four_baskets(), "pasta", "cheese"),
     "overlap": lambda: widgets.overlap(BASKETS, "milk", "cheese"),
@@ -148,6 +152,22 @@ def test_the_browser_opens_the_branch_of_the_item_found():
     ]
     browser.controls["search"].value = "(["
     assert "No item has" in browser.readout.value
+
+
+def test_an_upload_replaces_the_sample_and_its_columns():
+    def upload(content):
+        file = {"name": "<b>.csv", "type": "", "size": 1, "content": memoryview(content)}
+        reader.upload.value = (file | {"last_modified": datetime.now(UTC)},)
+
+    reader = WIDGETS["file_reader"]()
+    upload(b"bon;ware\n1;<i>\n1;tea\n2;tea\n")
+    with pytest.raises(bl.BasketError):
+        reader.baskets  # noqa: B018
+    reader.controls["basket"].value, reader.controls["item"].value = "bon", "ware"
+    assert reader.baskets.to_lists() == [["<i>", "tea"], ["tea"]]
+    assert "&lt;b&gt;.csv" in reader.readout.value
+    upload(b"")
+    assert "nothing in" in reader.readout.value
 
 
 def test_names_stay_text():

@@ -73,7 +73,7 @@ class Baskets:
         time: Hashable | None = None,
         quantity: Hashable | None = None,
     ) -> Baskets:
-        """From a table with a line for each item bought. The arguments name its columns.
+        """From a pandas, Polars or Arrow table with a line for each item, and its columns' names.
 
         `basket` may list several columns. With `quantity`, an item counts when its lines in
         the basket sum to more than zero. A basket in which nothing was bought is left out.

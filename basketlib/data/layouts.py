@@ -67,14 +67,14 @@ def from_frame(
     quantity: Hashable | None,
     time: Hashable | None,
 ) -> Purchases:
-    _check_table(frame, "from_frame")
+    frame = as_frame(frame)
     names = list(basket) if isinstance(basket, list | tuple) else [basket]
     if not names or item in names:
         raise BasketError("basket= and item= must name different columns.")
     keys = [_column(frame, name) for name in names]
     with ThreadPoolExecutor(1) as pool:  # Numbering the two columns is most of the work.
         encoded = pool.submit(encode, _column(frame, item))
-        rows, ids = _basket_numbers(keys)
+        rows, ids = basket_numbers(keys)
         columns, items = encoded.result()
     lines: Any = slice(None)
 
@@ -86,29 +86,35 @@ def from_frame(
         )
     if quantity is not None:
         amounts = _amounts(_column(frame, quantity), bought)
-        bought &= _is_net_purchase(rows * np.int64(len(items)) + columns, amounts)
+        bought &= is_net_purchase(rows * np.int64(len(items)) + columns, amounts)
     if not bought.all():
         lines = np.flatnonzero(bought)
-        rows, ids = _without_unused(rows[lines], ids)
-        columns, items = _without_unused(columns[lines], items)
+        rows, ids = without_unused(rows[lines], ids)
+        columns, items = without_unused(columns[lines], items)
     if time is None:
         return Purchases(rows, columns, ids, items)
     times = _times(_column(frame, time).iloc[lines]).groupby(rows).min()
     return Purchases(rows, columns, ids, items, pd.DatetimeIndex(times))
 
 
-def _without_unused(codes: np.ndarray, labels: pd.Index) -> tuple[np.ndarray, pd.Index]:
+def without_unused(codes: np.ndarray, labels: pd.Index) -> tuple[np.ndarray, pd.Index]:
     used = np.zeros(len(labels), bool)
     used[codes] = True
     return (np.cumsum(used, dtype=np.int32) - 1)[codes], labels[used]
 
 
-def _check_table(frame: Any, call: str) -> None:
-    if not isinstance(frame, pd.DataFrame):
+def as_frame(table: Any) -> pd.DataFrame:
+    """A pandas table, from any that speaks Arrow, such as Polars'."""
+    if isinstance(table, pd.DataFrame):
+        return table
+    if isinstance(table, pd.Series) or not hasattr(table, "__arrow_c_stream__"):
         raise BasketError(
-            f"Baskets.{call} takes a pandas DataFrame, not a {type(frame).__name__}. "
+            f"Expected a pandas, Polars or Arrow table, not a {type(table).__name__}. "
             "For lists of items, use Baskets.from_lists."
         )
+    import pyarrow
+
+    return pyarrow.table(table).to_pandas(integer_object_nulls=True, ignore_metadata=True)
 
 
 def _column(frame: pd.DataFrame, name: Hashable) -> pd.Series:
@@ -119,7 +125,7 @@ def _column(frame: pd.DataFrame, name: Hashable) -> pd.Series:
     return frame[name]
 
 
-def _basket_numbers(keys: list[pd.Series]) -> tuple[np.ndarray, pd.Index]:
+def basket_numbers(keys: list[pd.Series]) -> tuple[np.ndarray, pd.Index]:
     """Number the baskets as they first appear. A line with a blank in its key gets -1."""
     rows, ids = _numbers(keys[0])
     if len(keys) == 1:
@@ -158,7 +164,7 @@ def _amounts(column: pd.Series, needed: np.ndarray) -> np.ndarray:
     return np.where(needed, amounts, 0)
 
 
-def _is_net_purchase(pairs: np.ndarray, amounts: np.ndarray) -> np.ndarray:
+def is_net_purchase(pairs: np.ndarray, amounts: np.ndarray) -> np.ndarray:
     """A refund cancels a purchase of the same item in the same basket, and nothing else."""
     if not (amounts < 0).any():
         return amounts > 0
@@ -180,7 +186,7 @@ def _times(column: pd.Series) -> pd.Series:
 
 
 def from_onehot(frame: pd.DataFrame) -> Purchases:
-    _check_table(frame, "from_onehot")
+    frame = as_frame(frame)
     ids, names, rows = frame.index, [], [np.empty(0, int)]
     for name, column in frame.items():
         if _is_id(column):

@@ -58,6 +58,15 @@ def believable(trusted: Any) -> str | None:
     return None if list(answer) == right else f"In a test shop, it should give {right}."
 
 
+def read_as(right: list[list[str]]) -> Marker:
+    def mark(baskets: Any) -> str | None:
+        if not isinstance(baskets, bl.Baskets):
+            return "Pass what bl.read_baskets returns."
+        return None if baskets.to_lists() == right else f"That gives {baskets.to_lists()}."
+
+    return mark
+
+
 CLOSED = {("a", "b"): 4, ("a", "b", "c"): 3, ("c",): 6}
 ABC = pd.DataFrame([[0, 0.9, 0.4], [0.9, 0, 0.2], [0.4, 0.2, 0]], list("abc"), list("abc"))
 NOISY = pd.DataFrame({"noise": [2, 2, 4, 4, 6, 6], "purity": [1, 0.85, 0.9, 0.7, 0.5, 0.5]})
@@ -124,4 +133,9 @@ ANSWERS: dict[str, Marker] = {
         1.35, {3: "That is the count.", 1 / 2 + 1 / 5 + 1 / 11: "Divide by the size less one."}
     ),
     "9.3": believable,
+    "13.1": value(
+        3, {4: "One basket's jam was refunded.", 2: "A refund stays in its own basket."}, 0
+    ),
+    "13.2": read_as([["jam", "tea"], ["jam"], ["oats", "tea"]]),
+    "13.3": read_as([["Jam", "Tea"], ["Tea"]]),
 }

@@ -77,7 +77,7 @@ def merge(log: tuple, similarity: Any, stop: np.ndarray) -> tuple:
             for i in range(_add(rows[top], owner, sums, met, np.uint64(0))):
                 other = met[i]
                 if sums[other] > best * size[other] and other != top:
-                    best, nearest = sums[other] / size[other], np.int64(other)
+                    best, nearest = sums[other] / size[other], int(np.int64(other))
                 sums[other] = 0
             # A tie, even one blurred by rounding, goes to the cluster that chose this one.
             if best / size[top] > links[depth - 1] * (1 + 1e-12):

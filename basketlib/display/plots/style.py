@@ -3,6 +3,7 @@
 import base64
 import html
 import io
+import re
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, TypeAlias
 
@@ -49,7 +50,7 @@ def name(ax: Axes, title: str = "", x: str = "", y: str = "") -> None:
 
 def shorten(label: Any, most: int = 36) -> str:
     """A label on one line. A long one loses its middle, since codes tend to come last."""
-    text = " ".join(str(label).splitlines())
+    text = re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]+", " ", str(label))
     tail = most // 3
     return text if len(text) <= most else f"{text[: most - tail - 1]}…{text[-tail:]}"
 

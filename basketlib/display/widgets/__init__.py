@@ -11,10 +11,12 @@ from basketlib.display.widgets.labs import noise_lab, sparsity_lab
 from basketlib.display.widgets.rules import rule_explorer
 from basketlib.display.widgets.searches import apriori_player, fp_growth_player, fp_tree_player
 from basketlib.display.widgets.trees import merge_player, tree_explorer
+from basketlib.display.widgets.upload import file_reader
 
 __all__ = [
     "apriori_player",
     "basket_editor",
+    "file_reader",
     "fp_growth_player",
     "fp_tree_player",
     "merge_player",

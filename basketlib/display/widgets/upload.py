@@ -1,0 +1,84 @@
+"""A widget to read a file of one's own."""
+
+from contextlib import suppress
+from typing import Any
+
+import ipywidgets as w
+
+from basketlib.data.errors import BasketError
+from basketlib.display.widgets.live import Panel, labelled, text
+from basketlib.sources.reading.account import ReadBaskets
+from basketlib.sources.reading.reader import LAYOUTS, column_names, read_baskets
+
+PICKERS = {
+    "item": "Item",
+    "basket": "Basket",
+    "also": "and",
+    "quantity": "Quantity",
+    "time": "Date",
+}
+
+
+class FileReader(Panel):
+    """`baskets` is whatever the controls now describe."""
+
+    def __init__(self, sample: Any, chosen: dict[str, str]) -> None:
+        self._source, self._changing = sample, False
+        self._result: ReadBaskets | BasketError = BasketError("Upload a file first.")
+        self.upload = w.FileUpload(description="Upload", layout={"margin": "2px 16px 2px 0"})
+        self._pickers = {
+            name: w.Dropdown(**labelled(label, 200)) for name, label in PICKERS.items()
+        }
+        self._offer_columns(chosen)
+        layouts = [("work it out", None), *((name, name) for name in LAYOUTS)]
+        orders = [("work it out", None), ("day first", True), ("month first", False)]
+        controls = self._pickers | {
+            "layout": w.Dropdown(options=layouts, **labelled("Layout", 200)),
+            "dayfirst": w.Dropdown(options=orders, **labelled("Dates", 200)),
+            "drop_suspects": w.Checkbox(indent=False, **labelled("Drop suspects", 140)),
+        }
+        super().__init__(self._read, controls, row=[self.upload, *controls.values()])
+        self.upload.observe(self._uploaded, "value")
+
+    @property
+    def baskets(self) -> ReadBaskets:
+        if isinstance(self._result, BasketError):
+            raise self._result
+        return self._result
+
+    def _offer_columns(self, chosen: dict[str, str]) -> None:
+        columns = []
+        with suppress(BasketError):  # Reading will fail too, and say why.
+            columns = column_names(self._source)
+        for name, picker in self._pickers.items():
+            default = "nothing else" if name == "also" else "work it out"
+            picker.options = [(default, None), *((column, column) for column in columns)]
+            picker.index = columns.index(chosen[name]) + 1 if chosen.get(name) in columns else 0
+
+    def _uploaded(self, _change: Any) -> None:
+        self._source, self._changing = self.upload.value, True
+        self._offer_columns({})
+        self.controls["layout"].index = self.controls["dayfirst"].index = 0
+        self._changing = False
+        self.refresh()
+
+    def _read(self, basket: str | None, also: str | None, **options: Any) -> str:
+        if self._source is not None and not self._changing:
+            try:
+                if also and not basket:
+                    raise BasketError("Pick the basket's first column too.")
+                key = [name for name in (basket, also) if name] or None
+                self._result = read_baskets(self._source, key, **options)
+            except BasketError as error:
+                self._result = error
+        if isinstance(self._result, BasketError):
+            return f'<span role="alert">{text(self._result)}</span>'
+        return "".join(
+            f"<div><b>{name}.</b> {text(' '.join(lines))}</div>"
+            for name, lines in self._result.account.sections().items()
+        )
+
+
+def file_reader(sample: Any = None, **chosen: str) -> FileReader:
+    """Upload a file, pick its columns and read the account. It can start on a sample file."""
+    return FileReader(sample, chosen)

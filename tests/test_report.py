@@ -1,0 +1,114 @@
+import base64
+import csv
+import re
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+from lessons import ROOT
+
+import basketlib as bl
+from basketlib.display.command import as_flags, main
+
+CAFE = str(ROOT / "notebooks/data/corner_cafe.csv")
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_the_summary_finds_the_shop_and_nothing_in_its_shuffle():
+    baskets, truth = bl.simulate()
+    summary = bl.summarise(baskets)
+    assert bl.adjusted_rand(summary.items["cluster"], truth) == 1
+    assert len(summary.rules) == 4 * 6 + 2 * 3  # Each pair within a category, once.
+    for rule in summary.rules.itertuples():
+        assert rule.confidence == baskets.confidence(rule.antecedents, rule.consequents)
+        assert rule.confidence >= baskets.confidence(rule.consequents, rule.antecedents)
+    assert "No rule stands out" in bl.report.page(bl.summarise(bl.shuffle(baskets)))
+
+
+@pytest.mark.parametrize(
+    "lists",
+    [
+        [["a"]],
+        [["a"], ["b"], ["c"]] * 20,
+        [[1, 2, 3]] * 20,
+        [list(range(1500))],
+        [[1, "a"], [2, "b"]] * 30,
+    ],
+)
+def test_odd_shops_still_get_a_report(lists):
+    assert f"{len(lists)} baskets" in bl.report.page(bl.summarise(bl.Baskets.from_lists(lists)))
+
+
+def test_names_stay_text_in_the_page_the_picture_and_the_tables(tmp_path):
+    baskets, _ = bl.simulate()
+    odd = {"milk": "<script>x</script>", "jam": "=1+1", "oats": r"$\no$", "chips": "茶 {{7*7}}\x01"}
+    summary = bl.summarise(baskets.roll_up({item: odd.get(item, item) for item in baskets.items}))
+    bl.report.write(summary, "r.html", csv=True)
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert page.count("<script") == 1
+    assert all(name in page for name in ["&lt;script&gt;x", "=1+1", r"$\no$", "茶 {{7*7}}"])
+    picture = ElementTree.fromstring(base64.b64decode(re.search('base64,(.*?)"', page)[1]))
+    assert {odd["milk"], odd["oats"]} <= set(picture.itertext())
+    for name in ["items", "rules"]:
+        rows = csv.reader((tmp_path / f"r-{name}.csv").read_text("utf-8-sig").splitlines())
+        cells = {cell for row in rows for cell in row}
+        assert "'=1+1" in cells
+        assert not any(cell.startswith("=") for cell in cells)
+
+
+def test_the_command(tmp_path):
+    def run(*arguments):
+        call = [sys.executable, "-m", "basketlib", *arguments]
+        return subprocess.run(call, capture_output=True, text=True, check=False)
+
+    assert bl.__version__ in run("--version").stdout
+    assert "--drop-suspects" in run("report", "--help").stdout
+    failed = run("report", CAFE)
+    assert (failed.returncode, "Traceback" in failed.stderr) == (1, False)
+    assert "--item 'SKU' or 'Product'" in failed.stderr
+    assert run("report", "--demo").returncode == 0
+    assert "simulated shop" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_options_reach_the_reader(tmp_path):
+    assert main(["report", CAFE, "--item", "sku", "--names", "product", "--drop-suspects"]) == 0
+    assert "of 14 items" in (tmp_path / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["in.html", "-o", "./in.html"],
+        ["r-items.csv", "-o", "r.html", "--csv"],
+        ["--demo", "-o", "r-items.csv"],
+        ["missing.csv", "-o", "in.html"],
+        ["--demo", "-o", "no/r.html"],
+        [".", "-o", "in.html"],
+    ],
+)
+def test_a_refusal_changes_no_file(tmp_path, arguments, capsys):
+    for name in ["in.html", "r-items.csv"]:
+        (tmp_path / name).write_text("order,item\n1,tea\n")
+    assert main(["report", *arguments]) == 1
+    assert "basketlib: " in capsys.readouterr().err
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["order,item\n1,tea\n"] * 2
+
+
+def test_a_failure_while_writing_leaves_the_old_report(tmp_path):
+    (tmp_path / "report.html").write_text("old")
+    (tmp_path / "report-rules.csv").mkdir()
+    assert main(["report", "--demo", "--csv"]) == 1
+    assert (tmp_path / "report.html").read_text() == "old"
+    assert not list(tmp_path.glob(".*"))
+
+
+def test_advice_is_given_as_flags():
+    advice = "It has 'a=b'. Give basket=['x', \"y's\"], quantity=False or drop_suspects=True."
+    assert as_flags(advice) == (
+        "It has 'a=b'. Give --basket 'x' --basket \"y's\", --no-quantity or --drop-suspects."
+    )

@@ -86,7 +86,7 @@ def from_frame(
         )
     if quantity is not None:
         amounts = _amounts(_column(frame, quantity), bought)
-        bought &= is_net_purchase(rows * np.int64(len(items)) + columns, amounts)
+        bought &= is_net_purchase(rows, columns, amounts)
     if not bought.all():
         lines = np.flatnonzero(bought)
         rows, ids = without_unused(rows[lines], ids)
@@ -164,13 +164,17 @@ def _amounts(column: pd.Series, needed: np.ndarray) -> np.ndarray:
     return np.where(needed, amounts, 0)
 
 
-def is_net_purchase(pairs: np.ndarray, amounts: np.ndarray) -> np.ndarray:
+def is_net_purchase(rows: np.ndarray, columns: np.ndarray, amounts: np.ndarray) -> np.ndarray:
     """A refund cancels a purchase of the same item in the same basket, and nothing else."""
-    if not (amounts < 0).any():
-        return amounts > 0
-    pairs = factorize(pairs)[0]
+    bought = amounts > 0
+    has_refund = np.zeros(rows.max(initial=0) + 2, bool)
+    has_refund[rows[amounts < 0]] = True
+    at = np.flatnonzero(has_refund[rows] & (columns >= 0))
+    pairs = factorize(rows[at].astype(np.int64) << 32 | columns[at])[0]
     # Weights such as 0.1 + 0.2 - 0.3 leave a crumb of rounding, which is no purchase.
-    return (np.bincount(pairs, amounts) > 1e-12 * np.bincount(pairs, abs(amounts)))[pairs]
+    net, gross = np.bincount(pairs, amounts[at]), np.bincount(pairs, abs(amounts[at]))
+    bought[at] = (net > 1e-12 * gross)[pairs]
+    return bought
 
 
 def _times(column: pd.Series) -> pd.Series:

@@ -58,6 +58,14 @@ class PairCounts:
 
     def ties(self) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """The pairs i < j that have a tie, in order and some at a time: i, j and the tie."""
+        # A tree wants them twice. Up to some 50 MB, they are worth keeping.
+        return iter(self._kept_ties) if len(self.items) <= 2500 else self._ties()
+
+    @cached_property
+    def _kept_ties(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        return list(self._ties())
+
+    def _ties(self) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         left, right = self.factors(ties=True)
         for first, last in spans((left != 0) @ np.diff(right.indptr).astype(np.int64), 500_000):
             band = (left[first:last] @ right).tocoo()

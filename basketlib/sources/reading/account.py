@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from basketlib.data.baskets import Baskets
-from basketlib.sources.reading.values import fold
+from basketlib.sources.reading.values import tidy_all
 
 PLACEHOLDER = re.compile(r"none|null|nan|n/?a|#n/a|unknown|undefined|misc|test|custom amount|\W+")
 CHARGE = re.compile(
@@ -51,9 +51,9 @@ class ReadBaskets(Baskets):
 
 def suspect_items(items: pd.Index, codes: pd.Index) -> dict[str, np.ndarray]:
     """Which items are no goods, going by their names or by the codes that they had."""
-    folded = [(fold(item), fold(code)) for item, code in zip(items, codes, strict=True)]
+    folded = list(zip(tidy_all(items.tolist())[1], tidy_all(codes.tolist())[1], strict=True))
     return {
-        kind: np.array([any(map(pattern.fullmatch, names)) for names in folded], bool)
+        kind: np.array([any(map(pattern.fullmatch, set(names))) for names in folded], bool)
         for kind, pattern in [("placeholders", PLACEHOLDER), ("postage or other charges", CHARGE)]
     }
 

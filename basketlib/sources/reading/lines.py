@@ -229,27 +229,6 @@ def cancellations(columns: dict, rows: np.ndarray, n_baskets: int) -> np.ndarray
     return cancelled
 
 
-def quantities(column: pd.Series, needed: np.ndarray, decimal: str | None) -> list[np.ndarray]:
-    readings = values.amounts(column, decimal)
-    if (bad := needed & np.isnan(readings[0])).any():
-        raise BasketError(
-            f"Column {column.name!r} must hold a number on every line with an item, but "
-            f"{values.first_cell(column, bad)}. "
-            "Mend it, or give quantity=False to count every line as a purchase."
-        )
-    return [np.where(needed, each, 0) for each in readings]
-
-
-def net_purchases(pairs: np.ndarray, readings: list[np.ndarray], column: pd.Series) -> np.ndarray:
-    bought = [is_net_purchase(pairs, each) for each in readings]
-    if (differs := (bought[0] != bought[-1]) & (readings[0] != readings[-1])).any():
-        raise BasketError(
-            f"Column {column.name!r} can be read in two ways: {values.first_cell(column, differs)}."
-            " Give decimal='.' or decimal=','."
-        )
-    return bought[0]
-
-
 def _purchases(
     columns: dict, rows: np.ndarray, items: pd.Series, wanted: np.ndarray, decimal: str | None
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -263,10 +242,22 @@ def _purchases(
             )
     if not columns["quantity"]:
         return wanted, wanted
-    readings = quantities(column := columns["quantity"][0], wanted, decimal)
-    pairs = rows * np.int64(len(items.cat.categories)) + items.cat.codes.to_numpy()
-    bought = wanted & net_purchases(pairs, readings, column)
-    return bought, bought & (readings[0] > 0)
+    column = columns["quantity"][0]
+    readings = [np.where(wanted, each, 0) for each in values.amounts(column, decimal)]
+    if (bad := np.isnan(readings[0])).any():
+        raise BasketError(
+            f"Column {column.name!r} must hold a number on every line with an item, but "
+            f"{values.first_cell(column, bad)}. Mend it, or give quantity=False to count every "
+            "line as a purchase."
+        )
+    codes = items.cat.codes.to_numpy()
+    bought = [wanted & is_net_purchase(rows, codes, each) for each in readings]
+    if (differs := (bought[0] != bought[-1]) & (readings[0] != readings[-1])).any():
+        raise BasketError(
+            f"Column {column.name!r} can be read in two ways: {values.first_cell(column, differs)}."
+            " Give decimal='.' or decimal=','."
+        )
+    return bought[0], bought[0] & (readings[0] > 0)
 
 
 def _check_one_trip_each(

@@ -87,8 +87,7 @@ def read_onehot(sheet: Sheet, options: Options, account: Account) -> Lines:
     times = read_times([columns[i] for i in dates], rows >= 0, options, account)
     at, which = np.concatenate(cells), np.repeat(range(len(names)), list(map(len, cells[1:])))
     items = item_labels(pd.Series(names, dtype=object), account).iloc[which]
-    pairs = rows[at] * np.int64(len(names)) + items.cat.codes.to_numpy()
-    bought = is_net_purchase(pairs, np.concatenate(amounts))
+    bought = is_net_purchase(rows[at], items.cat.codes.to_numpy(), np.concatenate(amounts))
     times = None if times is None else times.iloc[at]
     return Lines(rows[at], labels, items, bought, times, keep_empty=True)
 

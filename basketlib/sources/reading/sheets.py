@@ -94,7 +94,7 @@ class TextSheet(Sheet):
         from pyarrow import csv as arrow
 
         # Arrow is ten times as fast, but takes only even rows with no space before a quote.
-        if b'"' in self._data and f'{self._separator} "'.encode() in self._data:
+        if f'{self._separator} "'.encode() in self._data[:MAX_LINE]:
             return super().columns(skip, width, wanted)
         names, text = [str(i) for i in wanted], pa.dictionary(pa.int32(), pa.string())
         try:
@@ -103,7 +103,7 @@ class TextSheet(Sheet):
                 arrow.ReadOptions(
                     column_names=list(map(str, range(width))),
                     skip_rows_after_names=skip,
-                    block_size=8 * MAX_LINE,
+                    block_size=2 * MAX_LINE,
                 ),
                 arrow.ParseOptions(
                     delimiter=self._separator, newlines_in_values=True, ignore_empty_lines=False
@@ -199,12 +199,14 @@ def _as_utf8(data: bytes, encoding: str | None) -> bytes:
     # fits wins.
     found = from_bytes(data, cp_isolation=ENCODINGS, threshold=99, preemptive_behaviour=False)
     best = min(found, key=lambda each: ENCODINGS.index(each.encoding), default=None)
-    if best is None or "\0" in str(best):
+    if best is not None and best.encoding != "utf_8":
+        data = str(best).encode()
+    if best is None or b"\0" in data:
         raise BasketError(
             "This is not text in UTF-8, UTF-16 or Windows-1252, nor an Excel or Parquet file. "
             'If it is text, name its encoding, as in encoding="shift_jis".'
         )
-    return str(best).encode()
+    return data
 
 
 def _text(data: bytes, name: str, judge: Judge, separator: str | None) -> Sheet:

@@ -33,6 +33,13 @@ def _key(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
+def tidy_all(cells: list) -> tuple[list[str], list[str]]:
+    """`tidy` and `fold` for many cells. Joined up as one text, they go several times as fast."""
+    joined = tidy("\0".join([as_text(cell).replace("\0", "") for cell in cells]))
+    joined = joined.replace(" \0", "\0").replace("\0 ", "\0")
+    return joined.split("\0")[: len(cells)], _key(joined).split("\0")[: len(cells)]
+
+
 def distinct(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
     """Codes and cells, such that `cells[codes]` is the column. A missing cell is blank text."""
     try:
@@ -57,16 +64,18 @@ def spellings(cells: pd.Index, counts: np.ndarray) -> list[Any]:
     listed = cells.tolist()
     if all(type(c) is int or c == "" or (type(c) is float and c.is_integer()) for c in listed):
         return [None if cell == "" else int(cell) for cell in listed]
-    texts = list(map(tidy, listed))
+    texts, keys = tidy_all(listed)
+    if len(set(keys)) == len(keys):
+        return [text or None for text in texts]
     uses = dict.fromkeys(texts, 0)
     for text, count in zip(texts, counts.tolist(), strict=True):
         uses[text] += count
     best: dict[str, str] = {}
-    for text, count in uses.items():
-        rival = best.setdefault(key := _key(text), text)
-        if count > uses[rival] or (count == uses[rival] and text < rival):
+    for text, key in zip(texts, keys, strict=True):
+        rival = best.setdefault(key, text)
+        if (-uses[text], text) < (-uses[rival], rival):
             best[key] = text
-    return [best[_key(text)] or None for text in texts]
+    return [best[key] or None for key in keys]
 
 
 def labels(column: pd.Series) -> tuple[pd.Series, int]:
@@ -83,7 +92,7 @@ def matches(column: pd.Series, pattern: str) -> np.ndarray:
     """Whether each cell, folded, is wholly matched by the pattern."""
     codes, cells = distinct(column)
     test = re.compile(pattern).fullmatch
-    return np.array([bool(test(fold(cell))) for cell in cells.tolist()], bool)[codes]
+    return np.array([bool(test(key)) for key in tidy_all(cells.tolist())[1]], bool)[codes]
 
 
 def first_cell(column: pd.Series, mask: np.ndarray) -> str:

@@ -19,8 +19,14 @@ from basketlib.sources import datasets
 from basketlib.sources.reading.reader import read_baskets
 from basketlib.sources.shuffling import shuffle
 from basketlib.sources.simulation import simulate
+from basketlib.sources.texts import words
+from basketlib.uses.audit import audit_taxonomy, occasions
+from basketlib.uses.drift import Tracker, batches
+from basketlib.uses.recommender import Recommender
+from basketlib.uses.shelves import plan_shelves, walks
 from basketlib.uses.summary import Summary, summarise
 from basketlib.uses.sweeps import sweep
+from basketlib.uses.unusual import precision_recall, unusual
 
 if TYPE_CHECKING:
     from basketlib.display import plots as plots
@@ -34,12 +40,16 @@ __all__ = [
     "Baskets",
     "Itemsets",
     "PairCounts",
+    "Recommender",
     "Rules",
     "Summary",
+    "Tracker",
     "Tree",
     "adjusted_rand",
     "apriori_steps",
     "association_rules",
+    "audit_taxonomy",
+    "batches",
     "build_tree",
     "datasets",
     "fp_growth_steps",
@@ -47,13 +57,19 @@ __all__ = [
     "frequent_itemsets",
     "item_distances",
     "merge_steps",
+    "occasions",
     "pair_counts",
+    "plan_shelves",
+    "precision_recall",
     "purity",
     "read_baskets",
     "shuffle",
     "simulate",
     "summarise",
     "sweep",
+    "unusual",
+    "walks",
+    "words",
 ]
 
 

@@ -16,7 +16,26 @@ from basketlib.display.widgets.live import Picture
 BASKETS, TRUTH = bl.simulate()
 CAFE = ROOT / "notebooks/data/corner_cafe.csv"
 FEW = bl.datasets.four_baskets().commonest(5)
+
+
+def tracked():
+    tracker = bl.Tracker()
+    for week in range(4):
+        tracker.add(bl.simulate(500, seed=week, moves={"jam": "Snacks"} if week > 2 else None)[0])
+    return tracker
+
+
+def dial():
+    days, kinds = bl.datasets.cards(2000)
+    return widgets.alarm_dial(bl.unusual(days, days), kinds != "honest")
+
+
 WIDGETS = {
+    "alarm_dial": dial,
+    "time_slider": lambda: widgets.time_slider(tracked()),
+    "basket_filler": lambda: widgets.basket_filler(
+        bl.Recommender(BASKETS), bl.Recommender(BASKETS, "popularity"), basket="jam"
+    ),
     "apriori_player": lambda: widgets.apriori_player(FEW, 2),
     "fp_tree_player": lambda: widgets.fp_tree_player(FEW, 2),
     "fp_growth_player": lambda: widgets.fp_growth_player(FEW, 2),
@@ -183,6 +202,7 @@ def test_names_stay_text():
     explorer.controls["search"].value = "<img"
     assert "&lt;img" in explorer.readout.value
     browser = widgets.tree_browser(bl.build_tree(baskets), "<img")
-    for panel in [editor, player, explorer, browser, *searches]:
+    filler = widgets.basket_filler(bl.Recommender(baskets), basket="<img")
+    for panel in [editor, player, explorer, browser, filler, *searches]:
         assert "<img" not in panel.readout.value
     assert "&lt;img src=x&gt;" in editor.readout.value

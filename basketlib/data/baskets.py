@@ -153,6 +153,13 @@ class Baskets:
         rows, columns = self.matrix[:, wanted].tocoo().coords
         return Baskets(Purchases(rows, columns, self.ids, self.items[wanted], self.times))
 
+    def over(self, items: pd.Index) -> Baskets:
+        """The same baskets on another sorted list of items, which may add some and lack some."""
+        codes = items.get_indexer(self.items)[self.codes]
+        return Baskets(
+            Purchases(self.rows[codes >= 0], codes[codes >= 0], self.ids, items, self.times)
+        )
+
     def commonest(self, n: int) -> Baskets:
         """Just the n items that the most baskets hold."""
         check_number("n", n, 1, whole=True)

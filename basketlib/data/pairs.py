@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from basketlib.data.baskets import Baskets, check_baskets
+from basketlib.data.errors import BasketError
 from basketlib.data.labels import encode
 from basketlib.data.progress import spans
 
@@ -105,20 +106,25 @@ class PairCounts:
         items = self.items
         if not items.equals(other.items):
             items = encode(pd.Series([*items.tolist(), *other.items.tolist()], dtype=object))[1]
-        ours, theirs = (each.summed()._spread_over(items) for each in (self, other))
-        votes, sizes, both, ties = (a + sign * b for a, b in zip(ours, theirs, strict=True))
+        ours, theirs = self.over(items), other.over(items)
+        both, ties = (a + sign * b for a, b in zip(ours._squares, theirs._squares, strict=True))
         if sign < 0:
+            if (both.data < 0).any() or (ours.sizes < theirs.sizes).any():
+                raise BasketError("Only baskets that were added can be taken away.")
             ties = ties * (ties > 0.5 / GIANT)  # What is smaller than any vote is rounding.
+        votes, sizes = ours.votes + sign * theirs.votes, ours.sizes + sign * theirs.sizes
         return PairCounts(items, votes, sizes, both, ties)
 
-    def _spread_over(self, items: pd.Index) -> tuple:
+    def over(self, items: pd.Index) -> PairCounts:
+        """The summed counts, on a list of items that includes all of these."""
         from scipy.sparse import eye_array
 
+        summed = self.summed()
         if items.equals(self.items):
-            return self.votes, self.sizes, *self._squares
+            return summed
         move = eye_array(len(items), dtype=np.int32, format="csr")[items.get_indexer(self.items)]
-        squares = (move.T.tocsr() @ square @ move for square in self._squares)
-        return self.votes @ move, self.sizes, *squares
+        both, ties = (move.T.tocsr() @ square @ move for square in summed._squares)
+        return PairCounts(items, self.votes @ move, self.sizes, both, ties)
 
 
 class BasketPairs(PairCounts):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from basketlib.data.errors import BasketError, check_number, listing
+from basketlib.data.errors import BasketError, check_number, listing, unknown
 from basketlib.data.labels import as_list, encode
 
 # Each category with its items. Unlike a dict, this can be the key of a cache.
@@ -57,6 +57,17 @@ def choose_catalogue(
     n_items = 4 * n_categories if n_items is None else n_items
     check_number("n_items", n_items, n_categories, MAX_ITEMS, whole=True)
     return _numbered(n_items, n_categories)
+
+
+def with_moves(catalogue: Catalogue, moves: Mapping[Hashable, Hashable]) -> Catalogue:
+    homes, names = {item: name for name, items in catalogue for item in items}, dict(catalogue)
+    for item, name in moves.items():
+        if item not in homes or name not in names:
+            raise (
+                unknown("category", name, names) if item in homes else unknown("item", item, homes)
+            )
+        homes[item] = name
+    return tuple((name, tuple(item for item in homes if homes[item] == name)) for name in names)
 
 
 @lru_cache(maxsize=16)

@@ -6,6 +6,10 @@ import pandas as pd
 
 from basketlib.data.baskets import Baskets
 from basketlib.data.errors import BasketError, check_choice
+from basketlib.sources.cards import cards
+from basketlib.sources.texts import scipy_docs
+
+__all__ = ["cards", "complete_journey", "four_baskets", "scipy_docs"]
 
 LEVELS = ["product", "product_type", "category", "department"]
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from basketlib.data.baskets import Baskets
-from basketlib.data.errors import BasketError, check_choice, check_number
+from basketlib.data.errors import BasketError, check_choice, check_number, unknown
 from basketlib.data.labels import as_list
 from basketlib.data.layouts import Purchases
-from basketlib.sources.catalogue import Shop, choose_catalogue, stock
+from basketlib.sources.catalogue import Shop, choose_catalogue, stock, with_moves
 
 MAX_DRAWS = 100_000_000
 MAX_NOISE = 200
@@ -31,6 +31,9 @@ def simulate(
     overlap: float = 0.0,
     subcategories: int = 1,
     level: str = "category",
+    season: Mapping[Hashable, float] | None = None,
+    promotion: Mapping[Hashable, float] | None = None,
+    moves: Mapping[Hashable, Hashable] | None = None,
 ) -> tuple[Baskets, pd.Series]:
     """Send shoppers round a made-up shop. Returns their baskets, and each item's true category.
 
@@ -49,6 +52,9 @@ def simulate(
     overlap        The share of items also sold in a second category. The truth gives the first.
     subcategories  Parts in each category. A theme is then one part, with a little of the others.
     level          The truth to return, "category" or "subcategory". The baskets are the same.
+    season         {category: factor}: how many times as likely each is to be a trip's theme.
+    promotion      {item: factor}: how many times its usual appeal each has.
+    moves          {item: category}: items that have changed category.
     """
     check_number("n_baskets", n_baskets, 1, whole=True)
     check_number("noise", noise, 0, MAX_NOISE)
@@ -60,12 +66,19 @@ def simulate(
     check_number("subcategories", subcategories, 1, 100, whole=True)
     check_choice("level", level, ["category", "subcategory"])
     listed = choose_catalogue(catalogue, n_items, n_categories)
-    shop = stock(listed, probability, long_tail, overlap, subcategories)
+    shop = stock(
+        with_moves(listed, moves) if moves else listed,
+        probability,
+        long_tail,
+        overlap,
+        subcategories,
+    )
     truth, n_themes = shop.truths[level], len(shop.starts) - 1
     choices: list[Any] = as_list(themes)
     for choice in choices or [None]:
         check_number("themes", choice, 0, min(n_themes, MAX_NOISE), whole=True)
     per_basket = 1 + noise + sum(choices) / len(choices) * len(shop.offers) / n_themes
+    per_basket += n_themes * bool(season)
     if n_baskets * per_basket > MAX_DRAWS:
         raise BasketError(
             f"{n_baskets:,} baskets in this shop take more than {MAX_DRAWS:,} draws. "
@@ -74,9 +87,18 @@ def simulate(
 
     rng = np.random.default_rng(seed)
     wanted = np.array(choices).take(rng.integers(len(choices), size=n_baskets))
-    rows, offers = _offers(shop, *_pick(rng, wanted, np.full(n_baskets, n_themes)))
-    columns = shop.offers.take(offers)
-    bought = np.flatnonzero(rng.random(len(offers)) < shop.chances.take(offers))
+    if season:
+        weights = _factors("category", season, [name for name, _ in listed])
+        trips = _pick_weighted(rng, wanted, np.repeat(weights, subcategories))
+    else:
+        trips = _pick(rng, wanted, np.full(n_baskets, n_themes))
+    rows, offers = _offers(shop, *trips)
+    columns, chances = shop.offers.take(offers), shop.chances
+    if promotion:
+        chances = (
+            1 - (1 - chances) ** _factors("item", promotion, truth.index.tolist())[shop.offers]
+        )
+    bought = np.flatnonzero(rng.random(len(offers)) < chances.take(offers))
 
     # Scattering a Poisson total over the baskets gives each its own Poisson number, and faster.
     scattered = rng.integers(n_baskets, size=rng.poisson(noise * n_baskets))
@@ -93,6 +115,26 @@ def simulate(
     shoppers = pd.Index(np.flatnonzero(used), copy=False)
     rows = (np.cumsum(used, dtype=np.int32) - 1).take(rows)
     return Baskets(Purchases(rows, columns, shoppers, truth.index)), truth.copy()
+
+
+def _factors(kind: str, given: Mapping[Hashable, float], names: list) -> np.ndarray:
+    if not isinstance(given, Mapping):
+        raise BasketError(f"Give a dict from {kind} to factor, not {given!r}.")
+    for name, factor in given.items():
+        if name not in names:
+            raise unknown(kind, name, names)
+        check_number(f"The factor for {name!r}", factor, 0)
+    return np.array([given.get(name, 1) for name in names], float)
+
+
+def _pick_weighted(
+    rng: np.random.Generator, wanted: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Themes race with speeds in proportion to their weights, and the first few home are picked."""
+    speeds = weights / rng.exponential(size=(len(wanted), len(weights)))
+    places = np.argsort(np.argsort(-speeds, axis=1), axis=1)
+    rows, themes = np.nonzero((places < wanted[:, None]) & (weights > 0))
+    return rows, themes
 
 
 def _offers(shop: Shop, rows: np.ndarray, themes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -67,6 +67,7 @@ def read_as(right: list[list[str]]) -> Marker:
     return mark
 
 
+ABD = bl.Baskets.from_lists([["a", "b"], ["a", "c"], ["d"]])
 CLOSED = {("a", "b"): 4, ("a", "b", "c"): 3, ("c",): 6}
 ABC = pd.DataFrame([[0, 0.9, 0.4], [0.9, 0, 0.2], [0.4, 0.2, 0]], list("abc"), list("abc"))
 NOISY = pd.DataFrame({"noise": [2, 2, 4, 4, 6, 6], "purity": [1, 0.85, 0.9, 0.7, 0.5, 0.5]})
@@ -133,6 +134,32 @@ ANSWERS: dict[str, Marker] = {
         1.35, {3: "That is the count.", 1 / 2 + 1 / 5 + 1 / 11: "Divide by the size less one."}
     ),
     "9.3": believable,
+    "10.1": value(0.005, {0.1: "That is with 100 items."}, within=0.0002),
+    "10.2": value(
+        75, {95: "An aisle is walked once, however much is in it.", 60: "Add the way across."}
+    ),
+    "10.3": function(
+        (
+            "hidden items a and b, with suggestions (a, c) and (a, c)",
+            (["a", "b"], [["a", "c"]] * 2),
+            0.5,
+        ),
+        ("hidden item c, with suggestions (a, c)", (["c"], [["a", "c"]]), 1),
+    ),
+    "11.1": value(
+        0.407, {0.52: "That is the expected number of alarms.", 0.593: "That is no alarm."}
+    ),
+    "11.2": value(37, {42: "The oldest week has left the window."}),
+    "11.3": function(
+        ("alarms in weeks 3 and 4", (pd.DataFrame({"alarm": [False, True, True]}, [2, 3, 4]),), 3),
+        ("an alarm in week 9", (pd.DataFrame({"alarm": [False, False, True]}, [7, 8, 9]),), 9),
+    ),
+    "12.1": value((0.25, 0.5), {(0.5, 0.25): "Those are the wrong way round."}),
+    "12.2": value(0.09, {0.99: "That is the recall. How many honest days are flagged too?"}),
+    "12.3": function(
+        ("baskets ab, ac and d, with a share of 0.5", (ABD, 0.5), ["a"]),
+        ("the same, with a share of 0.3", (ABD, 0.3), ["a", "b", "c", "d"]),
+    ),
     "13.1": value(
         3, {4: "One basket's jam was refunded.", 2: "A refund stays in its own basket."}, 0
     ),

@@ -65,6 +65,12 @@ class Dendrogram:
         check_number("The number of clusters", k, 1, len(self.items), whole=True)
         return len(self.items) - k
 
+    def flipped(self, which: np.ndarray) -> "Dendrogram":
+        """The same tree, with the two sides of these merges swapped."""
+        merges = self.linkage_matrix.copy()
+        merges[which, :2] = merges[which, 1::-1]
+        return Dendrogram(self.items, merges)
+
     def sums(self, values: np.ndarray) -> np.ndarray:
         """Given a value for each item, the total under each node."""
         running = np.append(0, np.cumsum(values[self.leaf_order]))

@@ -66,7 +66,7 @@ class Tree(Dendrogram):
         merges, self._spread, self._distances = grow(pairs, metric, linkage)
         super().__init__(pairs.items, merges)
         self.metric, self.linkage = metric, linkage
-        self._pairs, self._everything = pairs, everything
+        self.pairs, self._everything = pairs, everything
 
     @property
     def left_out(self) -> pd.Index:
@@ -76,12 +76,12 @@ class Tree(Dendrogram):
     @property
     def counts(self) -> pd.Series:
         """How many baskets hold each item."""
-        return pd.Series(self._pairs.counts, self.items, name="count")
+        return pd.Series(self.pairs.counts, self.items, name="count")
 
     @property
     def thin(self) -> pd.Series:
         """Whether each item was bought with others fewer than ten times: too few to place it."""
-        return pd.Series(self._pairs.votes < THIN, self.items, name="thin")
+        return pd.Series(self.pairs.votes < THIN, self.items, name="thin")
 
     # Clusters
 
@@ -109,7 +109,7 @@ class Tree(Dendrogram):
 
     @cached_property
     def _modularities(self) -> np.ndarray:
-        return clusters.modularities(self, self._pairs)
+        return clusters.modularities(self, self.pairs)
 
     def names(self, k: int | None = None) -> pd.Series:
         """Each cluster's name: the three items with the most ties inside it, beyond chance."""
@@ -118,7 +118,7 @@ class Tree(Dendrogram):
 
     def _names(self, groups: np.ndarray, most: int) -> list[str]:
         rows = np.flatnonzero(groups)
-        keys = -clusters.typicality(self._pairs, groups), self._pairs.votes < THIN, groups
+        keys = -clusters.typicality(self.pairs, groups), self.pairs.votes < THIN, groups
         rows = rows[np.lexsort([key[rows] for key in keys])]
         labels = self.items.to_numpy(object)
         parts = np.split(rows, np.flatnonzero(np.diff(groups[rows])) + 1)
@@ -132,7 +132,7 @@ class Tree(Dendrogram):
         """
         check_number("trials", trials, 1, whole=True)
         check_number("seed", 0 if seed is None else seed, 0, whole=True)
-        if not isinstance(pairs := self._pairs, BasketPairs):
+        if not isinstance(pairs := self.pairs, BasketPairs):
             raise BasketError("Stability resamples baskets, so it needs a tree grown from Baskets.")
         numbers, rng = self.cluster_numbers(self._chosen(k)), np.random.default_rng(seed)
         scores = []
@@ -151,7 +151,7 @@ class Tree(Dendrogram):
         groups = np.zeros(len(self.items), int)
         for group, leaf in enumerate(leaves, 1):
             groups[self.leaf_order[self.firsts[leaf] :][: self.sizes[leaf]]] = group
-        thin = self.sums(self._pairs.votes < THIN)[leaves]
+        thin = self.sums(self.pairs.votes < THIN)[leaves]
         rows = [self._names(groups, 2), self.sizes[leaves], thin, self.firsts[leaves]]
         index = pd.MultiIndex.from_arrays(rows, names=["name", "size", "thin", "first"])
         return Dendrogram(index, merges)
@@ -192,7 +192,7 @@ class Tree(Dendrogram):
 
     def _condensed(self) -> np.ndarray:
         kept = self._distances
-        return condensed(self._pairs, self.metric, self.linkage) if kept is None else kept
+        return condensed(self.pairs, self.metric, self.linkage) if kept is None else kept
 
     @cached_property
     def cophenetic_correlation(self) -> float:
@@ -222,3 +222,8 @@ class Tree(Dendrogram):
         if left_out := len(self.left_out):
             lines.append(f"{left_out:,} item(s) are below min_count: see .left_out")
         return "\n".join(lines)
+
+
+def check_tree(tree: Any) -> None:
+    if not isinstance(tree, Tree):
+        raise BasketError(f"Expected a tree, not a {type(tree).__name__}. Use build_tree(baskets).")

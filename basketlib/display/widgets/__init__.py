@@ -12,10 +12,13 @@ from basketlib.display.widgets.rules import rule_explorer
 from basketlib.display.widgets.searches import apriori_player, fp_growth_player, fp_tree_player
 from basketlib.display.widgets.trees import merge_player, tree_explorer
 from basketlib.display.widgets.upload import file_reader
+from basketlib.display.widgets.uses import alarm_dial, basket_filler, time_slider
 
 __all__ = [
+    "alarm_dial",
     "apriori_player",
     "basket_editor",
+    "basket_filler",
     "file_reader",
     "fp_growth_player",
     "fp_tree_player",
@@ -24,6 +27,7 @@ __all__ = [
     "overlap",
     "rule_explorer",
     "sparsity_lab",
+    "time_slider",
     "tree_browser",
     "tree_explorer",
 ]

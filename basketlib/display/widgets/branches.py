@@ -3,8 +3,7 @@
 import ipywidgets as w
 import numpy as np
 
-from basketlib.analysis.hierarchy.tree import Tree
-from basketlib.data.errors import BasketError
+from basketlib.analysis.hierarchy.tree import Tree, check_tree
 from basketlib.display.plots import style
 from basketlib.display.plots.trees import branch_labels, draw_lines
 from basketlib.display.widgets.live import Panel, Picture, figures, finder, labelled, text
@@ -14,8 +13,7 @@ ROWS = 18
 
 def tree_browser(tree: Tree, search: str = "") -> Panel:
     """Search for an item and open its branch. Zoom out, and the branch folds into named rows."""
-    if not isinstance(tree, Tree):
-        raise BasketError("tree_browser takes a tree: tree_browser(build_tree(baskets)).")
+    check_tree(tree)
     picture = Picture("A branch of the tree, with a row for each part", 4.2, (0.73, 0, 0.26, 1))
     ax, find = picture.axes[0], finder(tree.counts)
     ax.set(xlim=(0, 1), ylim=(ROWS - 0.5, -0.5))

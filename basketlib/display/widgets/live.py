@@ -37,8 +37,16 @@ class Picture:
         self.alt = w.HTML(
             f'<span role="img" aria-label="{text(alt)}"></span>', layout={"height": "0"}
         )
+        self._kept: set[Any] = set()
         self._backgrounds: dict[tuple, Any] = {}
         self._stamps: dict[tuple, tuple[int, int, np.ndarray]] = {}
+
+    def keep_marks(self) -> None:
+        """Make what has been drawn so far part of the background, and fix the axes' limits."""
+        self._kept = set(self._marks())
+        for ax in self.axes:
+            ax.autoscale_view()
+            ax.autoscale(False)
 
     @contextmanager
     def redraw(self) -> Iterator[None]:
@@ -88,7 +96,8 @@ class Picture:
 
     def _marks(self) -> list[Any]:
         kinds = ("collections", "images", "lines", "patches", "texts")
-        return [artist for ax in self.axes for kind in kinds for artist in getattr(ax, kind)]
+        marks = (artist for ax in self.axes for kind in kinds for artist in getattr(ax, kind))
+        return [artist for artist in marks if artist not in self._kept]
 
 
 class Panel(w.VBox):
@@ -104,12 +113,20 @@ class Panel(w.VBox):
         controls: dict[str, w.Widget],
         picture: Picture | None = None,
         row: Iterable[w.Widget] | None = None,
+        *,
+        readout_last: bool = False,
     ) -> None:
-        """`row` is what stands above the readout, if that is not simply the controls."""
+        """`row` is what stands at the top, if that is not simply the controls.
+
+        A readout whose height varies goes last, so that the picture stays still.
+        """
         self.controls, self.picture, self._update = controls, picture, update
         self.readout = w.HTML()
         top = w.Box(list(row or controls.values()), layout={"flex_flow": "row wrap"})
-        super().__init__([top, self.readout, *([picture.image, picture.alt] if picture else [])])
+        drawn = [picture.image, picture.alt] if picture else []
+        super().__init__(
+            [top, *drawn, self.readout] if readout_last else [top, self.readout, *drawn]
+        )
         self._show(self._run())  # Bad arguments raise here, in the user's own cell.
         for control in controls.values():
             control.observe(self.refresh, "value")
@@ -144,6 +161,12 @@ def figures(values: dict[str, str]) -> str:
     """Named numbers in a line."""
     cell = '<span style="margin-right:1.5em; white-space:nowrap">{} <b>{}</b></span>'
     return " ".join(cell.format(name, value) for name, value in values.items())
+
+
+def table(frame: pd.DataFrame) -> str:
+    """A table in the notebook's own style, with its cells made safe."""
+    with pd.option_context("display.max_colwidth", None):
+        return f'<div class="jp-RenderedHTMLCommon">{frame.to_html(index=False, border=0)}</div>'
 
 
 def labelled(description: str, width: int = 330) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import numpy as np
 from basketlib.analysis.mining.results import smallest
 from basketlib.analysis.mining.rules import Rules
 from basketlib.data.errors import BasketError
-from basketlib.display.widgets.live import Panel, labelled
+from basketlib.display.widgets.live import Panel, labelled, table
 
 MOST_RULES = 2_000_000
 PAGE = 8
@@ -42,8 +42,7 @@ def rule_explorer(rules: Rules) -> Panel:
         values = column(by)[rows]
         shown = rules[rows[smallest(values if ascending else -values, first + PAGE)[first:]]]
         heading = f"<b>{len(rows):,}</b> of {len(rules):,} rules; {first + 1}–{first + len(shown)}"
-        table = shown.readable().to_html(index=False, border=0)
-        return f'{heading}<div class="jp-RenderedHTMLCommon">{table}</div>'
+        return heading + table(shown.readable())
 
     def steps(name: str, extra: list[float]) -> list[tuple[str, float]]:
         low, high = (column(name).min(), column(name).max()) if len(rules) else (0, 0)

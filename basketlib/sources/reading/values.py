@@ -73,7 +73,7 @@ def spellings(cells: pd.Index, counts: np.ndarray) -> list[Any]:
     best: dict[str, str] = {}
     for text, key in zip(texts, keys, strict=True):
         rival = best.setdefault(key, text)
-        if (-uses[text], text) < (-uses[rival], rival):
+        if (-uses[text], text.isupper(), text) < (-uses[rival], rival.isupper(), rival):
             best[key] = text
     return [best[key] or None for key in keys]
 

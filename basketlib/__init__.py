@@ -16,6 +16,7 @@ from basketlib.data.baskets import Baskets
 from basketlib.data.errors import BasketError
 from basketlib.data.pairs import PairCounts, pair_counts
 from basketlib.sources import datasets
+from basketlib.sources.partitioned import PartitionedBaskets
 from basketlib.sources.reading.reader import read_baskets
 from basketlib.sources.shuffling import shuffle
 from basketlib.sources.simulation import simulate
@@ -40,6 +41,7 @@ __all__ = [
     "Baskets",
     "Itemsets",
     "PairCounts",
+    "PartitionedBaskets",
     "Recommender",
     "Rules",
     "Summary",

@@ -27,10 +27,11 @@ def extra_memory(run: Callable, warm_up: tuple | None, arguments: tuple) -> tupl
         return pool.submit(_peak, run, warm_up, arguments).result()
 
 
-def _peak(run: Callable, warm_up: tuple | None, arguments: tuple) -> tuple[int, int]:
-    def megabytes(field: str) -> int:
-        return int(Path("/proc/self/status").read_text().split(field)[1].split()[0]) >> 10
+def megabytes(field: str) -> int:
+    return int(Path("/proc/self/status").read_text().split(field)[1].split()[0]) >> 10
 
+
+def _peak(run: Callable, warm_up: tuple | None, arguments: tuple) -> tuple[int, int]:
     if warm_up:
         run(*warm_up)
     ctypes.CDLL(None).malloc_trim(0)

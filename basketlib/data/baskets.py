@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+import sys
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
@@ -172,6 +173,10 @@ class Baskets:
             raise BasketError(f"parents is blank for {listing(self.items[codes < 0])}.")
         return Baskets(Purchases(self.rows, codes[self.codes], self.ids, items, self.times))
 
+    def changed(self, change: Callable[..., Baskets], *arguments: Any) -> Baskets:
+        """`change(self, *arguments)`. A partitioned log does the same to each of its parts."""
+        return change(self, *arguments)
+
     def __getitem__(self, which: slice | np.ndarray | list[int]) -> Baskets:
         """Some of the baskets: `baskets[:100]`, or `baskets[baskets.holding("tea")]`."""
         if isinstance(which, slice) and which.step is None:
@@ -224,6 +229,9 @@ class Baskets:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def __sizeof__(self) -> int:
+        return self.rows.nbytes + self.codes.nbytes  # Dask goes by this to decide what to spill.
+
     def __repr__(self) -> str:
         lines = [f"{len(self):,} baskets of {len(self.items):,} items"]
         for start, end in pairwise(self.starts[:6]):
@@ -245,6 +253,11 @@ def _frozen(values: np.ndarray, kind: type) -> np.ndarray:
 
 
 def check_baskets(baskets: Any) -> None:
+    if hasattr(baskets, "part_sizes"):
+        raise BasketError(
+            f"{sys._getframe(1).f_code.co_name} needs the baskets themselves, and cannot work on "
+            "PartitionedBaskets. Read a sample of the files with read_baskets."
+        )
     if not isinstance(baskets, Baskets):
         raise BasketError(
             f"Expected Baskets, not a {type(baskets).__name__}. Make them with Baskets.from_lists, "

@@ -12,6 +12,7 @@ import pandas as pd
 from basketlib.data.baskets import Baskets, check_baskets
 from basketlib.data.errors import BasketError
 from basketlib.data.labels import encode
+from basketlib.data.partitions import Partitions
 from basketlib.data.progress import spans
 
 if TYPE_CHECKING:
@@ -35,7 +36,12 @@ class PairCounts:
     def __init__(
         self, items: pd.Index, votes: np.ndarray, sizes: np.ndarray, both: csr_array, ties: Any
     ) -> None:
-        self.items, self.counts, self.votes, self.sizes = items, both.diagonal(), votes, sizes
+        self.items, self.counts, self.votes, self.sizes = (
+            items,
+            both.diagonal().astype(int),
+            votes,
+            sizes,
+        )
         self._squares = both, ties
 
     def __len__(self) -> int:
@@ -190,12 +196,18 @@ class BasketPairs(PairCounts):
 
     def summed(self) -> PairCounts:
         both, ties = (left @ right for left, right in map(self.factors, (False, True)))
-        return PairCounts(self.items, self.votes, self.sizes, both.astype(np.int64), ties)
+        return PairCounts(self.items, self.votes, self.sizes, both, ties)
 
 
-def pair_counts(baskets: Baskets | PairCounts) -> PairCounts:
+# Whatever can stand in for baskets where pair counts are enough.
+Countable = Baskets | Partitions | PairCounts
+
+
+def pair_counts(baskets: Countable) -> PairCounts:
     """The pair counts of a log. They stand in for it in `item_distances` and `build_tree`."""
     if isinstance(baskets, PairCounts):
         return baskets
+    if isinstance(baskets, Partitions):
+        return baskets.total(lambda part: pair_counts(part).summed())
     check_baskets(baskets)
     return BasketPairs(baskets, baskets)

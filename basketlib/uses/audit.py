@@ -8,16 +8,15 @@ import pandas as pd
 from basketlib.analysis.hierarchy.distances import checked_pairs
 from basketlib.analysis.hierarchy.profiles import profiles
 from basketlib.analysis.hierarchy.tree import THIN, Tree, check_tree
-from basketlib.data.baskets import Baskets
 from basketlib.data.errors import BasketError
 from basketlib.data.labels import by_item
-from basketlib.data.pairs import PairCounts
+from basketlib.data.pairs import Countable
 from basketlib.data.progress import progress_bar, spans
 
 FLOOR = 0.003  # Shares smaller than this all mean "next to nothing".
 
 
-def audit_taxonomy(baskets: Baskets | PairCounts, categories: pd.Series | Mapping) -> pd.DataFrame:
+def audit_taxonomy(baskets: Countable, categories: pd.Series | Mapping) -> pd.DataFrame:
     """A row for each item, with those that behave least like their category first.
 
     Items with similar profiles pull an item towards their categories. `fit` is the share of that

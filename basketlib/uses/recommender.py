@@ -12,7 +12,7 @@ from basketlib.analysis.mining.results import smallest
 from basketlib.data.baskets import Baskets, check_baskets
 from basketlib.data.errors import BasketError, check_choice, check_number, unknown
 from basketlib.data.labels import Items, as_list
-from basketlib.data.pairs import PairCounts, pair_counts
+from basketlib.data.pairs import Countable, pair_counts
 from basketlib.data.progress import progress_bar, spans
 
 METHODS = ["ridge", "rule", "tree", "popularity"]
@@ -30,7 +30,7 @@ class Recommender:
     "popularity"  The best sellers, whatever the basket holds.
     """
 
-    def __init__(self, baskets: Baskets | PairCounts, method: str = "ridge") -> None:
+    def __init__(self, baskets: Countable, method: str = "ridge") -> None:
         check_choice("method", method, METHODS)
         self._pairs, self.method = pair_counts(baskets), method
         self.items, self.counts = self._pairs.items, self._pairs.counts

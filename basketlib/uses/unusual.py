@@ -6,13 +6,13 @@ import pandas as pd
 from basketlib.data.baskets import Baskets, check_baskets
 from basketlib.data.errors import BasketError
 from basketlib.data.labels import by_item
-from basketlib.data.pairs import PairCounts, pair_counts
+from basketlib.data.pairs import Countable, pair_counts
 from basketlib.data.progress import spans
 
 CUSHION = 5  # An item's rules start out as this many ordinary baskets.
 
 
-def unusual(baskets: Baskets, ordinary: Baskets | PairCounts) -> pd.DataFrame:
+def unusual(baskets: Baskets, ordinary: Countable) -> pd.DataFrame:
     """A row for each basket: its score, and the rule of the ordinary baskets that it breaks most.
 
     Something with a chance of 1 in 1,000 has a surprise of 3. An item's chance is the best

@@ -6,16 +6,15 @@ import numpy as np
 import pandas as pd
 
 from basketlib.analysis.hierarchy.profiles import profiles
-from basketlib.data.baskets import Baskets
 from basketlib.data.errors import BasketError, check_choice
 from basketlib.data.measures import SIMILARITIES
-from basketlib.data.pairs import GIANT, PairCounts, pair_counts
+from basketlib.data.pairs import GIANT, Countable, PairCounts, pair_counts
 
 METRICS = [*SIMILARITIES, "profile"]
 MAX_ITEMS = 12_000
 
 
-def item_distances(baskets: Baskets | PairCounts, metric: str = "jaccard") -> pd.DataFrame:
+def item_distances(baskets: Countable, metric: str = "jaccard") -> pd.DataFrame:
     """A labelled square of distances from 0 to 1.
 
     "jaccard"  1 - (baskets with both) / (baskets with either).
@@ -31,7 +30,7 @@ def item_distances(baskets: Baskets | PairCounts, metric: str = "jaccard") -> pd
     return pd.DataFrame(distance_square(pairs, metric), pairs.items, pairs.items, copy=False)
 
 
-def checked_pairs(baskets: Baskets | PairCounts, metric: str) -> PairCounts:
+def checked_pairs(baskets: Countable, metric: str) -> PairCounts:
     check_choice("metric", metric, METRICS)
     pairs = pair_counts(baskets)
     if len(pairs.items) > GIANT and (giants := pairs.sizes[-1]):

@@ -14,10 +14,9 @@ from basketlib.analysis.hierarchy import clusters
 from basketlib.analysis.hierarchy.dendrogram import Dendrogram
 from basketlib.analysis.hierarchy.distances import checked_pairs
 from basketlib.analysis.hierarchy.growing import condensed, grow
-from basketlib.data.baskets import Baskets
 from basketlib.data.errors import BasketError, check_choice, check_number
 from basketlib.data.export import write_csv
-from basketlib.data.pairs import BasketPairs, PairCounts
+from basketlib.data.pairs import BasketPairs, Countable, PairCounts
 from basketlib.data.progress import progress_bar
 
 LINKAGES = ["single", "complete", "average", "ward"]
@@ -26,7 +25,7 @@ THIN = 10
 
 
 def build_tree(
-    baskets: Baskets | PairCounts,
+    baskets: Countable,
     metric: str = "profile",
     linkage: str = "average",
     *,

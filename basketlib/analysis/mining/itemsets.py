@@ -10,10 +10,12 @@ import pandas as pd
 
 from basketlib.analysis.mining.lattice import Lattice
 from basketlib.analysis.mining.results import Result, spell
-from basketlib.analysis.mining.search import KINDS, Log, TooManyError
-from basketlib.data.baskets import Baskets, check_baskets
+from basketlib.analysis.mining.search import KINDS, TooManyError
+from basketlib.analysis.mining.son import index
+from basketlib.data.baskets import Baskets
 from basketlib.data.errors import BasketError, check_choice, check_number
 from basketlib.data.labels import Items, positions
+from basketlib.data.partitions import Partitions, check_log
 
 LIMIT = 10_000_000
 HIGHEST_LIMIT = 500_000_000
@@ -52,7 +54,7 @@ class Itemsets(Result):
 
 
 def frequent_itemsets(
-    baskets: Baskets,
+    baskets: Baskets | Partitions,
     min_support: float | None = None,
     max_len: int | None = None,
     kind: str = "all",
@@ -76,7 +78,7 @@ def frequent_itemsets(
     exclude      Items to ignore, as if the shop did not sell them.
     limit        Refuse to go on past this many itemsets.
     """
-    check_baskets(baskets)
+    check_log(baskets)
     check_choice("kind", kind, KINDS)
     check_number("min_len", min_len, 1, whole=True)
     longest = check_sizes(max_len, min_len, limit)
@@ -91,10 +93,10 @@ def frequent_itemsets(
     if not allowed[required].all():
         raise BasketError("An item cannot be both required and excluded.")
     allowed[required] = False
-    held = baskets[baskets.holding(baskets.items[required])] if len(required) else baskets
+    held = baskets.changed(_holding, baskets.items[required]) if len(required) else baskets
 
     def mine(least: int, longest: int, limit: int) -> Itemsets:
-        log = Log.of_frequent(held, least, allowed)
+        log = index(held, least, allowed)
         lattice = log.mine(least, longest - len(required), kind, limit)
         # The empty set, node 0, stands for the required items alone.
         rivals = {"all": False, "closed": len(held) in log.counts, "maximal": len(log.counts)}
@@ -113,6 +115,10 @@ def frequent_itemsets(
     except TooManyError:
         other = {"all": ', or ask for kind="closed"', "closed": ', or ask for kind="maximal"'}
         raise too_many(limit, least, max_len, other.get(kind, "")) from None
+
+
+def _holding(baskets: Baskets, items: pd.Index) -> Baskets:
+    return baskets[baskets.holding(items)]
 
 
 def _commonest(
@@ -165,7 +171,7 @@ def check_sizes(max_len: int | None, shortest: int, limit: int) -> int:
     return max_len
 
 
-def all_but(items: Items, baskets: Baskets) -> np.ndarray:
+def all_but(items: Items, baskets: Baskets | Partitions) -> np.ndarray:
     allowed = np.ones(len(baskets.items), bool)
     allowed[positions(items, baskets.items)] = False
     return allowed

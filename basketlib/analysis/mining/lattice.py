@@ -21,6 +21,18 @@ class Lattice:
         self.parent, self.rank, self.count = table
         self.levels, self.codes, self.items = levels, codes, items
 
+    @classmethod
+    def of_levels(
+        cls, found: list[tuple], n_baskets: int, codes: np.ndarray, items: pd.Index
+    ) -> "Lattice":
+        """From (rows of rising ranks, counts) for each length, with the rows in lattice order."""
+        table, levels = np.array([[0], [-1], [n_baskets]], np.int32), np.arange(2)
+        for rows, counts in found:
+            parents = cls(table, levels, codes, items).find(rows[:, 1:])
+            table = np.hstack([table, np.array([parents, rows[:, 0], counts], np.int32)])
+            levels = np.append(levels, table.shape[1])
+        return cls(table, levels, codes, items)
+
     def lengths(self, nodes: np.ndarray) -> np.ndarray:
         return np.searchsorted(self.levels, nodes, side="right") - 1
 

@@ -11,6 +11,7 @@ from basketlib.analysis.mining import trust
 from basketlib.analysis.mining.lattice import Lattice
 from basketlib.analysis.mining.results import Result, spell
 from basketlib.analysis.mining.search import Log
+from basketlib.analysis.mining.son import SplitLog
 from basketlib.data.baskets import Baskets, check_baskets
 from basketlib.data.errors import check_choice, check_number
 from basketlib.data.labels import Items, positions
@@ -51,7 +52,7 @@ class Rules(Result):
     """Rules with their counts. Make them with `association_rules`."""
 
     _lattice: Lattice
-    _log: Log
+    _log: Log | SplitLog
     _table: np.ndarray  # Three rows: the left node, the right node, and the rule's count.
     _max_consequents: int
     negative: bool  # Whether the rules read "left, and so not right".

@@ -31,12 +31,6 @@ class Log:
         firsts = np.append(0, np.cumsum(self.counts))
         self._arrays = kernels.index(baskets.rows, baskets.codes, baskets.starts, self.rank, firsts)
 
-    @classmethod
-    def of_frequent(cls, baskets: Baskets, min_count: int, allowed: np.ndarray) -> "Log":
-        """Index the allowed items that are frequent: commonest first, with ties in label order."""
-        codes = np.flatnonzero(allowed & (baskets.code_counts >= min_count))
-        return cls(baskets, codes[np.argsort(-baskets.code_counts[codes], kind="stable")])
-
     def mine(self, min_count: int, max_len: int, kind: str, limit: int) -> Lattice:
         from basketlib.analysis.mining import kernels
 
@@ -111,12 +105,27 @@ class Log:
         n = len(self.baskets)
         return self.tally(itemsets, np.arange(n + 1), np.zeros(n, np.int32), 1)[:, 0].astype(int)
 
-    def count_by_size(self, itemsets: np.ndarray) -> np.ndarray:
-        """Those counts, in a column for each size of basket. Size s - 1 is just left of size s."""
-        return self.tally(itemsets, *self._size_features).astype(int)
+    def count_by_size(self, itemsets: np.ndarray, sizes: np.ndarray | None = None) -> np.ndarray:
+        """Those counts, in a column for each size of basket. Size s - 1 is just left of size s.
 
-    @cached_property
-    def _size_features(self) -> tuple[np.ndarray, np.ndarray, int]:
-        sizes = self.baskets.sizes
+        `sizes` lists the sizes in the whole log, if this is only a part of it.
+        """
+        own = self.baskets.sizes
+        sizes = np.flatnonzero(np.bincount(own)) if sizes is None else sizes
         columns = np.union1d(sizes, sizes - 1)
-        return np.arange(len(sizes) + 1), np.searchsorted(columns, sizes), len(columns)
+        features = (
+            np.arange(len(own) + 1),
+            np.searchsorted(columns, np.arange(columns[-1] + 1))[own],
+        )
+        return self.tally(itemsets, *features, len(columns)).astype(int)
+
+    def count_with(self, itemsets: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+        """Those counts, in a column for each of these ranks that the baskets also hold."""
+        bought = self.baskets.matrix[:, self.codes[ranks]]
+        return self.tally(itemsets, bought.indptr, bought.indices, len(ranks))
+
+
+def frequent_codes(counts: np.ndarray, min_count: int, allowed: np.ndarray) -> np.ndarray:
+    """The allowed items that are frequent: commonest first, with ties in label order."""
+    codes = np.flatnonzero(allowed & (counts >= min_count))
+    return codes[np.argsort(-counts[codes], kind="stable")]

@@ -8,10 +8,12 @@ from basketlib.analysis.mining.itemsets import LIMIT, all_but, check_sizes, thre
 from basketlib.analysis.mining.lattice import Lattice
 from basketlib.analysis.mining.rules import Rules
 from basketlib.analysis.mining.search import Log, TooManyError
-from basketlib.data.baskets import Baskets, check_baskets
+from basketlib.analysis.mining.son import SplitLog, index
+from basketlib.data.baskets import Baskets
 from basketlib.data.errors import BasketError, check_number
 from basketlib.data.labels import Items
 from basketlib.data.measures import Counts
+from basketlib.data.partitions import Partitions, check_log
 from basketlib.data.progress import progress_bar
 
 # Candidate rules: their left nodes, their right nodes, and how many baskets hold both.
@@ -19,7 +21,7 @@ Candidates = Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]
 
 
 def association_rules(
-    baskets: Baskets,
+    baskets: Baskets | Partitions,
     min_support: float | None = None,
     min_confidence: float = 0.5,
     max_len: int | None = None,
@@ -48,7 +50,7 @@ def association_rules(
                      usual with the left side. Thresholds and measures then refer to its absence.
     limit            Refuse to go on past this many itemsets or rules.
     """
-    check_baskets(baskets)
+    check_log(baskets)
     least = threshold(len(baskets), min_support, min_count)
     longest = check_sizes(max_len, 2, limit)
     check_number("min_confidence", min_confidence, 0, 1)
@@ -66,10 +68,8 @@ def association_rules(
     allowed = left_ok | right_ok
     for side, ok in [(antecedents, left_ok), (consequents, right_ok)]:
         if side is not None and not negative:  # Only what is often bought with this side matters.
-            allowed = allowed & (
-                baskets[np.unique(baskets.rows[ok[baskets.codes]])].code_counts >= least
-            )
-    log = Log.of_frequent(baskets, least, allowed)
+            allowed = allowed & (baskets.changed(_holding_any, ok).code_counts >= least)
+    log = index(baskets, least, allowed)
     try:
         lattice = log.mine(least, longest - negative, "all", limit)
     except TooManyError:
@@ -96,6 +96,10 @@ def association_rules(
                 "min_confidence or min_lift, or lower max_len. If you have the memory, raise limit."
             )
     return Rules(lattice, log, np.hstack(tables), max_consequents, bool(negative))
+
+
+def _holding_any(baskets: Baskets, is_wanted: np.ndarray) -> Baskets:
+    return baskets[np.unique(baskets.rows[is_wanted[baskets.codes]])]
 
 
 def _splits(lattice: Lattice, right_ok: np.ndarray, min_confidence: float, most: int) -> Candidates:
@@ -126,15 +130,16 @@ def _splits(lattice: Lattice, right_ok: np.ndarray, min_confidence: float, most:
             bar.update(len(whole))
 
 
-def _absences(lattice: Lattice, log: Log, left_ok: np.ndarray, right_ok: np.ndarray) -> Candidates:
+def _absences(
+    lattice: Lattice, log: Log | SplitLog, left_ok: np.ndarray, right_ok: np.ndarray
+) -> Candidates:
     """Count each frequent item in each itemset's baskets, and keep those that are rarer there."""
     nodes, ranks = np.flatnonzero(left_ok)[1:], np.flatnonzero(right_ok)
-    bought = log.baskets.matrix[:, lattice.codes[ranks]]
     usual = log.counts[ranks]
     with progress_bar("rules", len(nodes)) as bar:
         for block in lattice.by_length(nodes, 1 + 1_000_000 // max(len(ranks), 20)):
             left = nodes[block]
-            both = log.tally(lattice.members(left), bought.indptr, bought.indices, len(ranks))
+            both = log.count_with(lattice.members(left), ranks)
             rarer = both * np.int64(len(log.baskets)) < np.outer(lattice.count[left], usual)
             rows, columns = np.nonzero(rarer)
             # The single items are the first nodes after the empty set, in rank order.

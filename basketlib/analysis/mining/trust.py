@@ -8,6 +8,7 @@ import numpy as np
 
 from basketlib.analysis.mining.lattice import Lattice
 from basketlib.analysis.mining.search import Log
+from basketlib.analysis.mining.son import SplitLog
 from basketlib.data.measures import Counts, ratio
 
 
@@ -19,7 +20,7 @@ class Block(NamedTuple):
     counts: Counts
     negative: bool
     lattice: Lattice
-    log: Log
+    log: Log | SplitLog
 
     def take(self, rows: np.ndarray) -> "Block":
         both, left, right, total = self.counts

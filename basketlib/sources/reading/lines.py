@@ -9,14 +9,13 @@ import pandas as pd
 
 from basketlib.data.errors import BasketError, listing
 from basketlib.data.labels import as_list
-from basketlib.data.layouts import basket_numbers, is_net_purchase
+from basketlib.data.layouts import basket_numbers
 from basketlib.sources.reading import values
 from basketlib.sources.reading.account import Account
 from basketlib.sources.reading.headers import Header
+from basketlib.sources.reading.purchases import cancellations, marks, purchases
 from basketlib.sources.reading.sheets import Sheet
 
-CANCELLED = "cancell?ed|void(ed)?"
-NO = "no?|f(alse)?|0|-|null|none|na[nt]?|n/a"
 TOTAL = r"(grand |sub ?)?totals?\b.*|sum:?"
 
 
@@ -59,9 +58,8 @@ def choose_columns(header: Header, options: Options) -> dict[str, list[int]]:
     for role in ["basket", "item", "quantity", "time", "categories", "names"]:
         given = getattr(options, role)
         if role in ("names", "categories") and not is_column(given):
-            chosen[role] = (
-                header.having(role)[:1] if (role, given is None) == ("categories", True) else []
-            )
+            is_wanted = role == "categories" and given is None
+            chosen[role] = header.having(role)[:1] if is_wanted else []
         elif given is None:
             chosen[role] = header.having(role)
         else:
@@ -142,26 +140,31 @@ def read_lines(sheet: Sheet, header: Header, options: Options, account: Account)
     account.drop(~has_item, "with no item")
     times = read_times(columns["time"], has_item, options, account)
     keys = [
-        times if times is not None and key.name == times.name else _basket_labels(key)
+        times if times is not None and key.name == times.name else basket_labels(key)
         for key in columns["basket"]
     ]
     rows, ids = basket_numbers(keys)
-    if (strays := has_item & (rows < 0)).any():
-        raise BasketError(
-            f"{strays.sum():,} line(s) have an item but no {' or '.join(str(k.name) for k in keys)}"
-            f": {values.first_cell(items, strays)}. Fill them in, or delete them."
-        )
+    check_keys(keys, items, has_item)
 
-    cancelled = has_item & cancellations(columns, rows, len(ids))
+    cancelled = has_item & cancellations(marks(columns), rows)
     account.drop(cancelled, "marked cancelled or void")
     wanted = has_item & ~cancelled
-    bought, sold = _purchases(columns, rows, items, wanted, options.decimal)
+    bought, sold = purchases(columns, rows, items.cat.codes.to_numpy(), wanted, options.decimal)
     account.drop(wanted & ~bought, "refunded, or with no quantity above zero")
     if times is not None and columns["clock"] and (times.dt.normalize() == times)[has_item].all():
         times = times + values.clock(columns["clock"][0])
     _check_one_trip_each(columns, rows, sold, times, options, account)
     names, categories = (next(iter(columns[role]), None) for role in ("names", "categories"))
     return Lines(rows, ids, items, bought, times, names, categories)
+
+
+def check_keys(keys: list[pd.Series], items: pd.Series, has_item: np.ndarray) -> None:
+    for key in keys:
+        if (strays := has_item & key.isna().to_numpy()).any():
+            raise BasketError(
+                f"{strays.sum():,} line(s) have an item but no {key.name!r}: "
+                f"{values.first_cell(items, strays)}. Fill them in, or delete them."
+            )
 
 
 def item_labels(column: pd.Series, account: Account) -> pd.Series:
@@ -172,13 +175,15 @@ def item_labels(column: pd.Series, account: Account) -> pd.Series:
     return items
 
 
-def _basket_labels(column: pd.Series) -> pd.Series:
+def basket_labels(column: pd.Series) -> pd.Series:
     labels = values.labels(column)[0]
     _check_not_rounded(labels)
     return labels
 
 
 def _check_not_rounded(labels: pd.Series) -> None:
+    if labels.cat.categories.dtype.kind == "i":
+        return
     rounded = labels.cat.categories.astype(str).str.fullmatch(r"\d[.,]\d+[Ee]\+\d+")
     if (bad := np.append(rounded, False)[labels.cat.codes]).any():
         raise BasketError(
@@ -189,7 +194,7 @@ def _check_not_rounded(labels: pd.Series) -> None:
 
 def row_keys(columns: list[pd.Series], n: int, options: Options) -> tuple[np.ndarray, pd.Index]:
     """Where each row is a basket: its number and id. Rows merge only under a key that is named."""
-    keys = [_basket_labels(column) for column in columns]
+    keys = [basket_labels(column) for column in columns]
     rows, ids = basket_numbers(keys) if keys else (np.full(n, -1), None)
     if options.basket is not None and (rows < 0).any():
         raise BasketError(f"{(rows < 0).sum():,} row(s) have no {options.basket!r}. Fill them in.")
@@ -209,55 +214,6 @@ def read_times(
             raise
         account.suspect.append(f"The dates were not used. {error}")
         return None
-
-
-def cancellations(columns: dict, rows: np.ndarray, n_baskets: int) -> np.ndarray:
-    """A mark covers its whole order, unless other lines of that order say otherwise."""
-    cancelled = np.zeros(len(rows), bool)
-    for role in ["status", "cancelled", "voided"]:
-        for column in columns[role]:
-            filled = ~values.matches(column, "")
-            marked = (
-                values.matches(column, CANCELLED)
-                if role == "status"
-                else ~values.matches(column, f"|{NO}")
-            )
-            whole = np.zeros(n_baskets + 1, bool)
-            whole[rows[marked]] = role != "voided"
-            whole[rows[filled & ~marked]] = False
-            cancelled |= marked | whole[rows]
-    return cancelled
-
-
-def _purchases(
-    columns: dict, rows: np.ndarray, items: pd.Series, wanted: np.ndarray, decimal: str | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """The lines whose item was bought on balance, and those of them that are not refunds."""
-    for column in columns["money"]:
-        if (negative := wanted & (values.amounts(column, decimal)[0] < 0)).any():
-            raise BasketError(
-                f"There is no quantity, and {column.name!r} suggests refunds: "
-                f"{values.first_cell(column, negative)}. Give quantity={column.name!r} to net "
-                "them out, or quantity=False to count every line as a purchase."
-            )
-    if not columns["quantity"]:
-        return wanted, wanted
-    column = columns["quantity"][0]
-    readings = [np.where(wanted, each, 0) for each in values.amounts(column, decimal)]
-    if (bad := np.isnan(readings[0])).any():
-        raise BasketError(
-            f"Column {column.name!r} must hold a number on every line with an item, but "
-            f"{values.first_cell(column, bad)}. Mend it, or give quantity=False to count every "
-            "line as a purchase."
-        )
-    codes = items.cat.codes.to_numpy()
-    bought = [wanted & is_net_purchase(rows, codes, each) for each in readings]
-    if (differs := (bought[0] != bought[-1]) & (readings[0] != readings[-1])).any():
-        raise BasketError(
-            f"Column {column.name!r} can be read in two ways: {values.first_cell(column, differs)}."
-            " Give decimal='.' or decimal=','."
-        )
-    return bought[0], bought[0] & (readings[0] > 0)
 
 
 def _check_one_trip_each(

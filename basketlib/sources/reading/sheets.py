@@ -8,14 +8,17 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from basketlib.data.errors import BasketError, check_choice, listing
 from basketlib.data.layouts import as_frame
+from basketlib.data.progress import spans
 
 MAX_BYTES = 1_000_000_000
 MAX_LINE = 1_000_000
@@ -55,24 +58,49 @@ class Sheet:
 class TableSheet(Sheet):
     """A table whose columns have names and types already."""
 
-    def __init__(self, table: Any) -> None:
+    def __init__(self, table: pd.DataFrame) -> None:
         self._table = table
-        self._names = list(table.columns if isinstance(table, pd.DataFrame) else table.column_names)
-        self.head = list(self._rows_of(table[:HEAD]))
+        self.head = list(self._rows_of(table.iloc[:HEAD]))
 
     def rows(self) -> Iterator[Row]:
-        return self._rows_of(self._table)
+        return self._rows_of(self._part(list(range(self._table.shape[1]))))
 
-    def _rows_of(self, table: Any) -> Iterator[Row]:
-        yield [str(name) for name in self._names]
-        for row in as_frame(table).itertuples(index=False):
-            yield [as_text(cell) for cell in row]
+    def _rows_of(self, table: pd.DataFrame) -> Iterator[Row]:
+        yield list(map(str, table.columns))
+        for row in table.itertuples(index=False):
+            yield list(map(as_text, row))
+
+    def _part(self, wanted: list[int]) -> pd.DataFrame:
+        return self._table.iloc[:, wanted]
 
     def columns(self, skip: int, width: int, wanted: list[int]) -> pd.DataFrame:
-        table = self._table
-        some = table.iloc[:, wanted] if isinstance(table, pd.DataFrame) else table.select(wanted)
-        frame = as_frame(some).set_axis(wanted, axis=1).set_axis(range(2, len(table) + 2))
-        return frame.iloc[max(skip - 1, 0) :]
+        frame = self._part(wanted).set_axis(wanted, axis=1)
+        return frame.set_axis(range(2, len(frame) + 2)).iloc[max(skip - 1, 0) :]
+
+
+class ParquetSheet(TableSheet):
+    """A Parquet file, or some of its row groups. Only the columns that are wanted are read."""
+
+    def __init__(self, source: Any, groups: range | None = None) -> None:
+        import pyarrow as pa
+
+        with _parquet(source) as file:
+            self._source, self._groups = source, groups or range(file.num_row_groups)
+            self._rows = sum(file.metadata.row_group(i).num_rows for i in self._groups)
+            first = islice(file.iter_batches(HEAD, self._groups), 1)
+            super().__init__(as_frame(pa.Table.from_batches(list(first), file.schema_arrow)))
+
+    @staticmethod
+    def stretches(source: Any, lines: int) -> list[range]:
+        """The file's row groups, in runs of about so many lines."""
+        with _parquet(source) as file:
+            sizes = [file.metadata.row_group(i).num_rows for i in range(file.num_row_groups)]
+        return [range(*ends) for ends in spans(np.array(sizes, int), lines)]
+
+    def _part(self, wanted: list[int]) -> pd.DataFrame:
+        _within_limit(range(8 * self._rows * len(wanted)))
+        with _parquet(self._source) as file:
+            return as_frame(file.read_row_groups(self._groups, list(self._table.columns[wanted])))
 
 
 class TextSheet(Sheet):
@@ -148,7 +176,7 @@ def open_sheet(
             f"Cannot read {name}: {getattr(error, 'strerror', 0) or error}."
         ) from None
     if data[:4] == b"PAR1":
-        return _parquet(data), name
+        return ParquetSheet(data), name
     if data[:4] in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
         return _workbook(data, judge, sheet), name
     data = _as_utf8(data, encoding) if isinstance(data, bytes) else data.encode()
@@ -231,16 +259,16 @@ def _text(data: bytes, name: str, judge: Judge, separator: str | None) -> Sheet:
     return max(zip(sheets, split, strict=True), key=lambda each: (judge(each[0].head), each[1]))[0]
 
 
-def _parquet(data: bytes) -> Sheet:
+@contextmanager
+def _parquet(source: Any) -> Iterator[Any]:
     import pyarrow as pa
-    from pyarrow import parquet
+    from pyarrow.parquet import ParquetFile
 
     try:
-        file = parquet.ParquetFile(pa.py_buffer(data))
-        _within_limit(range(4 * file.metadata.num_rows * file.metadata.num_columns))
-        return TableSheet(file.read().replace_schema_metadata())
+        with ParquetFile(pa.py_buffer(source) if isinstance(source, bytes) else source) as file:
+            yield file
     except (pa.ArrowException, OSError) as error:
-        raise BasketError(f"This Parquet file is damaged: {error}") from None
+        raise BasketError(f"This is not a readable Parquet file: {error}") from None
 
 
 def _workbook(data: bytes, judge: Judge, wanted: str | None) -> Sheet:

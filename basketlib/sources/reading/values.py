@@ -81,6 +81,9 @@ def spellings(cells: pd.Index, counts: np.ndarray) -> list[Any]:
 def labels(column: pd.Series) -> tuple[pd.Series, int]:
     """The column with one spelling for each label, and how many other spellings were merged."""
     codes, cells = distinct(column)
+    if cells.dtype.kind == "i":  # Whole numbers have but one spelling.
+        clean = pd.Categorical.from_codes(codes, cells, validate=False)
+        return pd.Series(clean, column.index, name=column.name), 0
     spelled = spellings(cells, np.bincount(codes, minlength=len(cells)))
     numbers, found = pd.factorize(np.array(spelled, object))
     merged = np.count_nonzero(numbers >= 0) - len(found)

@@ -49,7 +49,7 @@ def ours(folder: Path, workers: int) -> tuple[float, int, tuple]:
         found = mine(folder)
         return time.perf_counter() - start, megabytes("VmHWM:"), found
     local = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 40}
-    cluster = LocalCluster(n_workers=workers, threads_per_worker=1, memory_limit="2GB", **local)  # type: ignore[arg-type]
+    cluster = LocalCluster(n_workers=workers, threads_per_worker=1, memory_limit="2GB", **local)
     with cluster, Client(cluster) as client:
         start = time.perf_counter()
         found = mine(folder)
@@ -94,7 +94,7 @@ if __name__ == "__main__":
         "Spark": (spark, 2),
     }
     header("Lines", "Itemsets", *runs)
-    for n_files in map(int, sys.argv[2:] or [10, 100]):
+    for n_files in map(int, sys.argv[2:] or ["1", "10", "100"]):
         if not (folder := Path(sys.argv[1], f"{n_files} million")).exists():
             generate(folder, n_files)
         results = []

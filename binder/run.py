@@ -2,6 +2,7 @@
 
     python binder/run.py course    open lesson 00 in JupyterLab
     python binder/run.py test      run the tests, and every lesson under nbval
+    python binder/run.py site      export the course as web pages, to the folder site
     python binder/run.py browser   drive the widgets in Chromium
     python binder/run.py lint      run ruff and mypy
 
@@ -24,6 +25,7 @@ CHECKERS = ".ci/requirements.txt"
 TASKS = {
     "course": (["requirements.txt"], [["jupyterlab", "notebooks/00_start_here.ipynb"]]),
     "test": (["requirements.txt"], [["pytest"]]),
+    "site": (["requirements.txt"], [["docs.build_site"]]),
     "browser": (["requirements.txt", CHECKERS], [["pytest", "-m", "browser"]]),
     "lint": (
         ["requirements.txt", CHECKERS],

@@ -52,6 +52,9 @@ MISTAKES = {
     "13.1": ("2 + 1", "2 + 2"),
     "13.2": ('["member", "date"]', '"member"'),
     "13.3": (', exclude="Bag"', ""),
+    "14.1": ("ceil", "floor"),
+    "14.2": ('"a"', '"a", "b"'),
+    "14.3": ("sum(lefts)", "max(lefts)"),
 }
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 

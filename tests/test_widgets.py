@@ -32,6 +32,7 @@ def dial():
 
 WIDGETS = {
     "alarm_dial": dial,
+    "split_lab": lambda: widgets.split_lab(BASKETS, 0.02),
     "time_slider": lambda: widgets.time_slider(tracked()),
     "basket_filler": lambda: widgets.basket_filler(
         bl.Recommender(BASKETS), bl.Recommender(BASKETS, "popularity"), basket="jam"

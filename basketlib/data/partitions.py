@@ -65,10 +65,10 @@ class Partitions:
     @cached_property
     def code_counts(self) -> np.ndarray:
         """How many baskets hold each item, in the order of `items`."""
-        return sum(counts for counts, _ in self._tallies)
+        return np.sum([counts for counts, _ in self._tallies], axis=0)
 
     @property
-    def part_sizes(self) -> tuple[np.ndarray, np.ndarray]:
+    def part_sizes(self) -> tuple[np.ndarray, ...]:
         """The baskets in each part, and the purchases."""
         return tuple(np.array([tally[i].sum() for tally in self._tallies]) for i in (1, 0))
 
@@ -82,7 +82,7 @@ class Partitions:
     def __repr__(self) -> str:
         return f"{len(self):,} baskets of {len(self.items):,} items, in {len(self.parts):,} part(s)"
 
-    item_counts = Baskets.item_counts
+    item_counts: Any = Baskets.item_counts
 
     def count(self, items: Items) -> int:
         """How many baskets hold all these items."""

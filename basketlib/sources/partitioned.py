@@ -129,7 +129,7 @@ def _pieces(source: Any, options: Options, encoding: str | None, split: bool) ->
     for path in files:
         if path.suffix.lower() in (".parquet", ".parq", ".pq"):
             opened = _named(str(path), ParquetSheet.stretches, path, LINES if split else 2**62)
-            sheets = [partial(ParquetSheet, groups=groups) for groups in opened]
+            sheets: list = [partial(ParquetSheet, groups=groups) for groups in opened]
         else:
             sheets = [partial(_open_text, options, encoding)] * (path.suffix.lower() != ".md")
         pieces += [str(path)] * len(sheets)
@@ -222,7 +222,7 @@ class Plan(NamedTuple):
                 found = pd.Index(values.tidy_all(found.tolist())[1], dtype=self.empty[name].dtype)
             table[name] = found.append(pd.Index([0]).astype(found.dtype)).array.take(key.cat.codes)
         table |= {f"mark {i}": mark for i, mark in enumerate(piece.marks)}
-        table |= {"amount": reading for reading in piece.readings[:1]}
+        table |= {"amount": piece.readings[0]} if piece.readings else {}
         lines = pd.DataFrame(table, copy=False)[self.empty.columns].astype(self.empty.dtypes)
         has_key = np.logical_and.reduce([key.notna().to_numpy() for key in piece.keys])
         return lines if has_key.all() else lines[has_key]

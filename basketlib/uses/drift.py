@@ -119,7 +119,8 @@ class Tracker:
         scores = excess / (turns.std(axis=0) + 1e-6)
         p_values = (scores.max(axis=1)[:, None] >= scores[0] - 1e-6).mean(axis=0)
         flagged = p_values <= self.alpha
-        moved = _movers(items, *_surprises(ties, is_new[None]), excess[0] * flagged)
+        old, new = _surprises(ties, is_new[None])
+        moved = _movers(items, old[0], new[0], excess[0] * flagged)
         change = tree_change(*map(build_tree, sides))
         return Change(label, float(p_values.min()), bool(flagged.any()), change, moved)
 
@@ -163,7 +164,7 @@ def _turns(old: np.ndarray, new: np.ndarray) -> np.ndarray:
 
 def _movers(items: pd.Index, old: np.ndarray, new: np.ndarray, excess: np.ndarray) -> pd.DataFrame:
     """An item that loses or gains a companion turns too: but less, and only on its account."""
-    old, new, stayed, rows = old[0], new[0], np.ones(len(items), bool), {}
+    stayed, rows = np.ones(len(items), bool), {}
     for i in np.argsort(-excess, kind="stable")[: np.count_nonzero(excess > excess.max() / 2)]:
         explained = _turns(old[i], new[i]) - _turns(old[i, stayed], new[i, stayed])
         if explained < excess[i] / 2:

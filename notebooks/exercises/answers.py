@@ -165,4 +165,10 @@ ANSWERS: dict[str, Marker] = {
     ),
     "13.2": read_as([["jam", "tea"], ["jam"], ["oats", "tea"]]),
     "13.3": read_as([["Jam", "Tea"], ["Tea"]]),
+    "14.1": value(8, {7.5: "A count is a whole number.", 7: "That is below the share."}, within=0),
+    "14.2": value({"a"}),
+    "14.3": function(
+        ("both sides in 1 and 9 baskets, of 2 and 48", ([1, 9], [2, 48]), 0.2),
+        ("both sides in 0 and 3 baskets, of 0 and 4", ([0, 3], [0, 4]), 0.75),
+    ),
 }

@@ -41,7 +41,8 @@ def condensed(pairs: PairCounts, metric: str, linkage: str) -> np.ndarray:
 
 
 def _from_rows(pairs: PairCounts, metric: str) -> Grown:
-    from basketlib.analysis.hierarchy import kernels  # Numba is slow to import.
+    from basketlib.analysis.compiling import formula  # Numba is slow to import.
+    from basketlib.analysis.hierarchy import kernels
 
     left, right = pairs.factors()
     parts = left.indptr, left.indices, right.indptr, right.indices, right.data
@@ -50,7 +51,7 @@ def _from_rows(pairs: PairCounts, metric: str) -> Grown:
         1.0 * pairs.counts,
         1.0 * len(pairs),
     )
-    similarity, stop = kernels.compiled(SIMILARITIES[metric]), np.zeros(1, bool)
+    similarity, stop = formula(SIMILARITIES[metric]), np.zeros(1, bool)
     [(merges, squares)] = in_threads(
         lambda _: kernels.merge(log, similarity, stop), [0], lambda: stop.fill(True)
     )

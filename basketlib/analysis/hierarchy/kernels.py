@@ -5,19 +5,11 @@ cluster that it has met. Two rows add up to the row of their union. An item's ro
 from the pair counts when the search first reaches it.
 """
 
-from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
-from numba import cfunc, njit
 
-kernel = njit(cache=True, nogil=True, error_model="numpy")
-
-
-@cache
-def compiled(similarity: Callable) -> Any:
-    return cfunc("f8(f8, f8, f8, f8)", cache=True, error_model="numpy")(similarity)
+from basketlib.analysis.compiling import kernel
 
 
 @kernel

@@ -9,11 +9,11 @@ and roots are rare, so the rows are short.
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numba.extending import intrinsic
 
+from basketlib.analysis.compiling import kernel
+
 ALL, CLOSED, MAXIMAL = range(3)
-kernel = njit(cache=True, nogil=True)
 
 
 def _ctpop(_context: Any, word: Any) -> Any:

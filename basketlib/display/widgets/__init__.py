@@ -8,6 +8,7 @@ if find_spec("ipywidgets") is None:
 from basketlib.display.widgets.baskets import basket_editor, overlap
 from basketlib.display.widgets.branches import tree_browser
 from basketlib.display.widgets.labs import noise_lab, sparsity_lab
+from basketlib.display.widgets.parts import split_lab
 from basketlib.display.widgets.rules import rule_explorer
 from basketlib.display.widgets.searches import apriori_player, fp_growth_player, fp_tree_player
 from basketlib.display.widgets.trees import merge_player, tree_explorer
@@ -27,6 +28,7 @@ __all__ = [
     "overlap",
     "rule_explorer",
     "sparsity_lab",
+    "split_lab",
     "time_slider",
     "tree_browser",
     "tree_explorer",

@@ -5,8 +5,6 @@ each basket's lines together, and the baskets are kept in compact form for the c
 """
 
 import os
-import pickle
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Hashable
 from functools import partial
@@ -22,6 +20,7 @@ from basketlib.data.errors import BasketError, check_choice, listing
 from basketlib.data.labels import encode
 from basketlib.data.layouts import Purchases, basket_numbers, is_net_purchase, without_unused
 from basketlib.data.partitions import Partitions, compute
+from basketlib.data.staging import stage
 from basketlib.sources.reading import purchases, values
 from basketlib.sources.reading.account import Account
 from basketlib.sources.reading.headers import find_header
@@ -63,7 +62,6 @@ class PartitionedBaskets(Partitions):
     ) -> None:
         if find_spec("dask") is None or find_spec("partd") is None:
             raise BasketError('PartitionedBaskets needs Dask. Run: pip install "dask[dataframe]"')
-        import dask.dataframe as dd
         from dask import delayed
 
         check_choice("decimal mark", decimal or ".", [".", ","])
@@ -79,13 +77,9 @@ class PartitionedBaskets(Partitions):
             for *each, survey in zip(readers, pieces, surveys, strict=True)
             if survey
         ]
-        if not whole_baskets and len(tasks) > 1:
-            lines = dd.from_delayed(tasks, plan.empty, verify_meta=False)
-            tasks = lines.shuffle(
-                plan.keys, npartitions=-(-plan.n_lines // LINES), ignore_index=True
-            ).to_delayed()
-        gather = delayed(partial(_gather, plan.keys, plan.items), traverse=False)
-        parts, keeper = _kept([delayed(_number)(gather, _same, task) for task in tasks])
+        n_parts = 0 if whole_baskets or len(tasks) == 1 else -(-plan.n_lines // LINES)
+        gather = partial(_gather, plan.keys, plan.items)
+        parts, keeper = stage(tasks, plan.empty, plan.keys, n_parts, gather)
         super().__init__(parts, plan.items, keeper)
         if not (sold := self.code_counts > 0).any():
             raise BasketError("There are no purchases in these lines.")
@@ -259,10 +253,6 @@ def _number(work: Callable, read: Callable, source: Any) -> Any:
     return work(read(source))
 
 
-def _same(lines: pd.DataFrame) -> pd.DataFrame:
-    return lines
-
-
 def _gather(keys: list[str], items: pd.Index, lines: pd.DataFrame) -> Baskets:
     """Numbered lines, which hold whole baskets, as `Baskets`."""
     (rows, ids), codes = basket_numbers([lines[key] for key in keys]), lines["item"].to_numpy()
@@ -272,25 +262,3 @@ def _gather(keys: list[str], items: pd.Index, lines: pd.DataFrame) -> Baskets:
         bought &= is_net_purchase(rows, codes, np.where(bought, lines["amount"], 0))
     rows, ids = without_unused(rows[bought], pd.RangeIndex(len(ids)))
     return Baskets(Purchases(rows, codes[bought], pd.RangeIndex(len(ids)), items))
-
-
-def _kept(tasks: list) -> tuple[list, Any]:
-    """Work the parts out once. A cluster holds them itself; one machine puts them on its disk."""
-    import dask
-
-    if hasattr(getattr(dask.base.get_scheduler(), "__self__", None), "scheduler_info"):
-        return list(dask.persist(*tasks)), None
-    folder = tempfile.TemporaryDirectory(
-        prefix="basketlib-", dir=dask.config.get("temporary-directory", None)
-    )
-    paths = [os.path.join(folder.name, str(i)) for i in range(len(tasks))]
-    compute([dask.delayed(_save)(*each) for each in zip(tasks, paths, strict=True)])
-    return [dask.delayed(_load)(path) for path in paths], folder
-
-
-def _save(part: Baskets, path: str) -> None:
-    Path(path).write_bytes(pickle.dumps(part, protocol=5))
-
-
-def _load(path: str) -> Baskets:
-    return pickle.loads(Path(path).read_bytes())

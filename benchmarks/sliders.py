@@ -4,6 +4,7 @@ import io
 from contextlib import redirect_stdout
 from functools import partial
 from itertools import cycle
+from pathlib import Path
 
 import ipywidgets as w
 import numpy as np
@@ -18,6 +19,7 @@ import basketlib as bl
 from basketlib.display.plots.style import PALETTE
 from basketlib.sources.catalogue import SMALL_SHOP
 
+CAFE = Path(__file__).parent.parent / "notebooks/data/corner_cafe.csv"
 NAMES = [item for items in SMALL_SHOP.values() for item in items]
 
 
@@ -65,7 +67,20 @@ if __name__ == "__main__":
     editor = bl.widgets.basket_editor(bl.datasets.four_baskets(), "pasta", "cheese")
     few = bl.datasets.four_baskets().commonest(5)
     rules = bl.widgets.rule_explorer(bl.association_rules(real, min_count=100, min_confidence=0.2))
+    browser = bl.widgets.tree_browser(bl.build_tree(real), "milk").controls
+    filler = bl.widgets.basket_filler(bl.Recommender(real)).controls["basket"]
+    tracker, (days, kinds) = bl.Tracker(), bl.datasets.cards()
+    for _, batch in bl.batches(baskets, 500):
+        tracker.add(batch)
+    dial = bl.widgets.alarm_dial(bl.unusual(days, days), kinds != "honest").controls["flag"]
+    reader = bl.widgets.file_reader(CAFE, item="Product").controls["drop_suspects"]
     others = {
+        "tree browser: search": stepper(browser["search"], list("abcdefghik")),
+        "tree browser: zoom": stepper(browser["most"], [4, 64, 1024, len(real.items)]),
+        "basket filler": stepper(filler, ["beef", "beef, buns", "egg, milk, flour"]),
+        "time slider": stepper(bl.widgets.time_slider(tracker).controls["step"], [2, 5]),
+        "alarm dial": stepper(dial, [10, 300]),
+        "file reader": stepper(reader, [True, False]),
         "Apriori player": stepper(bl.widgets.apriori_player(few, 2).controls["level"], [1, 2, 3]),
         "FP-tree player": stepper(bl.widgets.fp_tree_player(few, 2).controls["basket"], [1, 4]),
         "rule explorer: threshold": stepper(rules.controls["confidence"], [0.1, 0.3, 0.6]),

@@ -1,6 +1,5 @@
-"""The uses of lessons 10 to 12: quality beside plain baselines, and time on three logs."""
+"""The uses of lessons 10 to 12: their quality, beside plain baselines."""
 
-import time
 import warnings
 from collections.abc import Callable
 
@@ -88,30 +87,6 @@ def fraud() -> None:
         row(kind, *(f"{area:.2f}" for area in areas))
 
 
-def times(cases: dict[str, tuple[bl.Baskets, pd.Series]]) -> None:
-    taken: dict[str, list[str]] = {}
-
-    def timed(name: str, call: Callable, *arguments: object) -> object:
-        start, result = time.perf_counter(), call(*arguments)
-        taken.setdefault(name, []).append(f"{1000 * (time.perf_counter() - start):,.0f}")
-        return result
-
-    for baskets, filed in cases.values():
-        tree, recommender, tracker = bl.build_tree(baskets), bl.Recommender(baskets), bl.Tracker()
-        basket, tenth = baskets.item_counts().index[[0, 5, 20, -1]], len(baskets) // 10
-        timed("audit_taxonomy", bl.audit_taxonomy, baskets, filed)
-        timed("occasions", bl.occasions, tree, filed)
-        timed("first suggestion", recommender.suggest, basket)
-        timed("each later one, explained", recommender.explain, basket)
-        timed("walks", bl.walks, timed("plan_shelves", bl.plan_shelves, tree, 100), baskets)
-        tracker.add(baskets[:tenth])
-        timed("Tracker.add, a tenth of the log", tracker.add, baskets[tenth : 2 * tenth])
-        timed("unusual, every basket", bl.unusual, baskets, baskets)
-    header("Milliseconds", *cases)
-    for name, cells in taken.items():
-        row(name, *cells)
-
-
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     everything, filing = bl.datasets.complete_journey("product")
@@ -126,11 +101,3 @@ if __name__ == "__main__":
     shelve(common[early], common[~early & (common.sizes > 0)], filing)
     alarms()
     fraud()
-    filed = filing["category"]
-    times(
-        {
-            "22 items": bl.simulate(),
-            "2,000 products": (common, filed),
-            "68,260": (everything, filed),
-        }
-    )

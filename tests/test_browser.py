@@ -29,6 +29,8 @@ def server(tmp_path_factory):
     settings = home / "lab/user-settings/@jupyterlab/apputils-extension"
     settings.mkdir(parents=True)
     (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
+    theme = {"theme": os.environ.get("THEME", "JupyterLab Light")}
+    (settings / "themes.jupyterlab-settings").write_text(json.dumps(theme))
     folders = ["CONFIG", "DATA", "RUNTIME"]
     environment = os.environ | {f"JUPYTER_{name}_DIR": str(home) for name in folders}
     environment["JUPYTER_TOKEN"] = token = secrets.token_hex()

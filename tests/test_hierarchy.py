@@ -91,6 +91,7 @@ def test_items_that_nobody_bought_are_far_from_everything():
     assert distances["z"].tolist() == [1, 1, 1, 0]
 
 
+@pytest.mark.filterwarnings("ignore:1 of the")
 def test_bad_calls():
     baskets = bl.datasets.four_baskets()
     for call, message in [

@@ -97,6 +97,7 @@ def test_names_stay_text(draw):
     assert not any(text.get_parse_math() for text in dollars)
 
 
+@pytest.mark.filterwarnings("ignore:1 of the")
 def test_a_deep_tree_draws_without_recursion():
     n = 1500
     chain = bl.Baskets.from_lists([range(1, n), *([0, i] for i in range(1, n))])

@@ -77,7 +77,7 @@ SAVED = {
 def test_however_it_is_saved(form):
     baskets = read(SAVED[form])
     assert baskets.to_lists() == RIGHT
-    assert baskets.times.equals(pd.DatetimeIndex(DAYS))
+    assert list(baskets.times) == list(pd.DatetimeIndex(DAYS))
 
 
 def test_every_kind_of_source(tmp_path):

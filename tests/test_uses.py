@@ -217,6 +217,15 @@ def test_unusual_equals_its_definition(lists):
         assert row.rarity == pytest.approx(-sum(math.log10(support(b)) for b in basket))
 
 
+def test_large_catalogues_take_the_sparse_ways_to_the_same_answers():
+    padded = SHOP.over(
+        pd.Index([*SHOP.items, *(f"unsold {i:04}" for i in range(5000))]).sort_values()
+    )
+    assert np.allclose(*(bl.unusual(SHOP[:200], each)["score"] for each in (SHOP, padded)))
+    scores = bl.Recommender(padded).suggest(["jam", "unsold 4999"], 3)
+    assert set(scores.index) == {"cereal", "coffee", "oats"}
+
+
 def test_unusual_names_the_broken_rule():
     ordinary = Baskets.from_lists([["tea", "milk"]] * 500 + [["beer", "nuts"]] * 500)
     rules = bl.unusual(

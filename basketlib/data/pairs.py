@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,7 @@ from basketlib.data.baskets import Baskets, check_baskets
 from basketlib.data.errors import BasketError
 from basketlib.data.labels import encode
 from basketlib.data.partitions import Partitions
-from basketlib.data.progress import spans
+from basketlib.data.progress import THREADS, spans
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -74,10 +75,18 @@ class PairCounts:
 
     def _ties(self) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         left, right = self.factors(ties=True)
-        for first, last in spans((left != 0) @ np.diff(right.indptr).astype(np.int64), 500_000):
-            band = (left[first:last] @ right).tocoo()
-            upper = np.flatnonzero(band.row + first < band.col)
-            yield band.row[upper] + first, band.col[upper], band.data[upper]
+
+        def band(span: tuple[int, int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+            cells = (left[slice(*span)] @ right).tocoo()
+            upper = np.flatnonzero(cells.row + span[0] < cells.col)
+            return cells.row[upper] + span[0], cells.col[upper], cells.data[upper]
+
+        bands = spans((left != 0) @ np.diff(right.indptr).astype(np.int64), 500_000)
+        with ThreadPoolExecutor(THREADS) as pool:
+            for start in range(0, len(bands), 2 * THREADS):
+                yield from (pool.map if len(bands) > 1 else map)(
+                    band, bands[start : start + 2 * THREADS]
+                )
 
     @cached_property
     def own_ties(self) -> np.ndarray:

@@ -156,8 +156,10 @@ class Recommender:
         if len(core) == len(self.items):
             return -inverse[codes] / inverse.diagonal()
         is_core = np.isin(codes, core)
-        shrunk = ~is_core / (self.counts[codes] + ridge)
-        alone = (self._left[codes] @ self._right).toarray() * shrunk[:, None]
+        alone, rare = np.zeros((len(codes), len(self.items))), codes[~is_core]
+        alone[~is_core] = (self._left[rare] @ self._right).toarray() / (
+            self.counts[rare, None] + ridge
+        )
         given = -alone[:, core]
         given[is_core, np.searchsorted(core, codes[is_core])] = 1
         solved = given @ inverse
@@ -167,7 +169,10 @@ class Recommender:
 
     @cached_property
     def _core_rows(self) -> Any:
+        """The core's counts with every item: written out, unless that takes over 100 MB."""
         from scipy.sparse.linalg import aslinearoperator
 
         left, right = self._left[self._model[0]].astype(float), self._right.astype(float)
+        if left.shape[0] * right.shape[1] <= 12_000_000:
+            return (left @ right).toarray()
         return aslinearoperator(left) @ aslinearoperator(right)

@@ -29,8 +29,11 @@ def unusual(baskets: Baskets, ordinary: Countable) -> pd.DataFrame:
     both.sort_indices()
     support = (counts + 0.5) / (len(pairs) + 1)
 
+    # SciPy looks cells up quickly only when it is asked for a good share of them at once.
+    cells, at_once = both.toarray() if len(items) <= 5000 else both, max(1_000_000, both.nnz // 8)
+
     def confidence(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        seen = both[left, right] if len(left) else 0
+        seen = cells[left, right] if len(left) else 0
         return (seen + CUSHION * support[right]) / (counts[left] + CUSHION)
 
     codes, rows = items.get_indexer(baskets.items)[baskets.codes], baskets.rows
@@ -41,9 +44,7 @@ def unusual(baskets: Baskets, ordinary: Countable) -> pd.DataFrame:
     # An item that has never met another is its own companion, and so never misses it.
     companion = np.where(np.diff(others.indptr), others.argmax(axis=1), np.arange(len(items)))
     chance, has_companion, source = support[codes], companion[codes] == codes, codes.copy()
-    for first, last in spans(
-        sizes, 1_000_000
-    ):  # Each line is set against every line of its basket.
+    for first, last in spans(sizes, at_once):  # Each line is set against every line of its basket.
         n, starts = sizes[first:last], np.cumsum(sizes[first:last]) - sizes[first:last]
         line = np.repeat(np.arange(first, last), n)
         left = codes[baskets.starts[rows[line]] + np.arange(len(line)) - np.repeat(starts, n)]

@@ -17,7 +17,6 @@ class Dendrogram:
     """
 
     def __init__(self, items: pd.Index, merges: np.ndarray) -> None:
-        merges.flags.writeable = False
         self.items = items
         self.linkage_matrix = merges
 

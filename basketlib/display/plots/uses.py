@@ -55,7 +55,7 @@ def changes(history: pd.DataFrame, *, title: str | None = None, ax: Axes | None 
     ax.plot(history["tree_change"], color=style.BLUE, linewidth=2)
     dots = ax.scatter(alarms.index, alarms, 80, style.RED, zorder=3)
     style.legend(ax, [dots], ["alarm"], loc="upper left")
-    ax.set_ylim(bottom=0)
+    ax.set_ylim(0, 1.3 * ax.get_ylim()[1])  # With room for the legend.
     if isinstance(history.index, pd.DatetimeIndex):
         ax.xaxis.set_major_formatter(ConciseDateFormatter(AutoDateLocator(), show_offset=False))
     elif history.index.dtype.kind in "iu":

@@ -148,6 +148,17 @@ def test_a_line_that_counts_up_is_no_header():
     assert read("order,item\n1,2\n1,tea").to_lists() == [["2", "tea"]]
 
 
+def test_a_table_with_short_rows_is_not_taken_for_lists():
+    with pytest.raises(BasketError, match="layout is not clear"):
+        read("who,what,note\nann,tea\nann,jam,gift\nbob,tea")
+
+
+def test_cells_are_split_only_if_they_are_lists():
+    rows = '\n1,"tea, jam"\n2,"tea, oats"'
+    assert read("order,items" + rows).to_lists() == [["jam", "tea"], ["oats", "tea"]]
+    assert read("order,item" + rows).to_lists() == [["tea, jam"], ["tea, oats"]]
+
+
 def test_fimi(tmp_path):
     (tmp_path / "a.dat.gz").write_bytes(gzip.compress(b"1 2 \n1 3 \n007 7 \n"))
     assert bl.read_baskets(tmp_path / "a.dat.gz").to_lists() == [

@@ -56,7 +56,10 @@ def looks_like_lists(head: list[Row]) -> bool:
             return False
     places = {(cell, i) for row in rows for i, cell in enumerate(row) if cell}
     moves = len(places) > len(set(filter(None, cells)))
-    return len(columns) == 1 or moves or (len(widths) > 1 and "" not in cells)
+    # A table whose rows have lost their last, empty cells is ragged too, but it has a header.
+    has_header = len(rows[0]) == max(widths) and set(rows[0]).isdisjoint(chain(*rows[1:]))
+    is_ragged = len(widths) > 1 and "" not in cells and not (has_header and len(rows) > 2)
+    return len(columns) == 1 or moves or is_ragged
 
 
 def _title_rows(head: list[Row]) -> int:

@@ -121,7 +121,8 @@ def _split_lists(lines: Lines, account: Account) -> Lines:
     parts = cells.str.strip("[]{}").str.split(mark, regex=False).explode().str.strip(" '\"")
     # Names such as "Mug, large" also split, but their parts do not change places.
     places = parts.groupby(level=0).cumcount().groupby(parts.str.casefold().to_numpy()).nunique()
-    if places.max() < 2:
+    is_plural = bare(lines.items.name) in ("items", "products") and len(parts) > len(cells)
+    if places.max() < 2 and not is_plural:
         account.suspect.append("No basket holds two items. Is the basket column the right one?")
         return lines
     account.read.append(f"Each cell held a list of items, which was split at {mark!r}.")

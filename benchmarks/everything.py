@@ -27,7 +27,8 @@ def calls(settings: dict[str, Any]) -> dict[str, Callable]:
     baskets, truth = bl.simulate(seed=5, **settings)
     lists, some, half = baskets.to_lists(), baskets.item_counts().index[:3], len(baskets) // 2
     lines = pd.DataFrame({"order": baskets.rows, "item": baskets.items[baskets.codes]})
-    long, wide = lines.to_csv(index=False).encode(), "\n".join(map(",".join, lists)).encode()
+    rows = [",".join(map(str, each)) for each in lists]
+    long, wide = lines.to_csv(index=False).encode(), "\n".join(rows).encode()
     rules = bl.association_rules(baskets, 0.001, 0.1, 3)
     tree, helper, summary = bl.build_tree(baskets), bl.Recommender(baskets), bl.summarise(baskets)
     plan, tracker = bl.plan_shelves(tree, 100), bl.Tracker()

@@ -183,8 +183,10 @@ def _assemble(
             account.suspect.append(f"There are {what}. The largest has {baskets.sizes.max():,}.")
     if len(account.suspect) > n_notes:
         account.suspect.append("They are kept. To leave them out, give drop_suspects=True.")
-    if len(baskets) > 9 and len(always := baskets.items[baskets.code_counts == len(baskets)]):
-        account.suspect.append(f"In every basket, and so perhaps no item: {listing(always)}.")
+    if len(baskets) > 9 and len(always := baskets.items[baskets.code_counts >= len(baskets) - 1]):
+        account.suspect.append(
+            f"In every basket, or all but one, and so suspect: {listing(always)}."
+        )
     if repeats := int(kept.sum()) - len(baskets.codes):
         account.merged.append(f"{repeats:,} line(s) that repeat an item within its basket.")
     filed = _lookup("categories", options.categories, lines.categories, lines)

@@ -19,13 +19,11 @@ GRID = 256
 
 def profiles(pairs: PairCounts) -> np.ndarray:
     """A row of length 1 for each item. Items with no company all get one row of their own."""
-    n = len(pairs.items)
+    n, totals = len(pairs.items), pairs.totals
     vectors = np.zeros((n, 1))
-    logs, totals = _log_ratios(pairs)
     if totals.any():
         wanted = min(MOST_PATTERNS, max(n // 4, min(32, (n + 1) // 2)), n - 1)
-        strengths, patterns = _leading(logs, wanted + 1)
-        del logs
+        strengths, patterns = _leading(_log_ratios(pairs), wanted + 1)
         # Weights fade to nothing at the last pattern kept, so that the cut-off is no cliff. The
         # fourth root stops the few broadest patterns from drowning the many narrow ones.
         above = strengths - max(strengths.min(), 0)
@@ -39,8 +37,8 @@ def profiles(pairs: PairCounts) -> np.ndarray:
     return vectors
 
 
-def _log_ratios(pairs: PairCounts) -> tuple[Any, np.ndarray]:
-    """The square of log ratios, as something to multiply by, and each item's total ties.
+def _log_ratios(pairs: PairCounts) -> Any:
+    """The square of log ratios: written out if it is small, or else as something to multiply by.
 
     It is log(1 + W/a) - log(1 + E/a). The first part is sparse. The second is a smooth function
     of the two totals, so a small table holds it. An item's own cell gets its row's largest value.
@@ -49,8 +47,6 @@ def _log_ratios(pairs: PairCounts) -> tuple[Any, np.ndarray]:
     from scipy.sparse.linalg import LinearOperator
 
     n, totals = len(pairs.items), pairs.totals
-    if not totals.any():
-        return None, totals
     kind: Any = np.float64 if n <= MOST_DENSE else np.float32
     sizes, baskets = np.arange(2, len(pairs.sizes) - 1), pairs.sizes[2:-1]
     cushion = CUSHION * (baskets @ sizes) / (baskets @ (sizes * (sizes - 1)))
@@ -83,7 +79,7 @@ def _log_ratios(pairs: PairCounts) -> tuple[Any, np.ndarray]:
             square[rows] += band.toarray()
         return square + square.T - np.log1p(np.outer(scaled, scaled))
 
-    return written_out() if n <= MOST_DENSE else LinearOperator((n, n), times, dtype=kind), totals
+    return written_out() if n <= MOST_DENSE else LinearOperator((n, n), times, dtype=kind)
 
 
 def _expected(scaled: np.ndarray) -> tuple[Any, np.ndarray]:

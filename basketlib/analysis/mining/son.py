@@ -79,9 +79,8 @@ class SplitLog:
         ):
             most -= 1
         # If a part floods, it is unlike the others. Mixed in with as many as fit, it is diluted.
-        for n_groups, patience in [(most, min(limit, PATIENCE))] * (most > fewest) + [
-            (fewest, limit)
-        ]:
+        attempts = [(most, min(limit, PATIENCE))] if most > fewest else []
+        for n_groups, patience in [*attempts, (fewest, limit)]:
             tasks = []
             for group in _groups(n_lines, n_groups):
                 least = max(1, -(-min_count * int(n_baskets[group].sum()) // int(n_baskets.sum())))
@@ -91,15 +90,11 @@ class SplitLog:
                 tasks = [delayed(_union)(tasks[i : i + 4], limit) for i in range(0, len(tasks), 4)]
             if (levels := compute(tasks)[0]) is not None:
                 return levels
-        raise TooManyCandidatesError(
+        raise BasketError(
             f"The partitions offer more than {limit:,} candidate itemsets, and all must be listed, "
             "even for closed or maximal ones. Raise min_count or min_support, or set max_len. If "
             "you gave whole_baskets=True, try without: a shuffle evens the partitions out."
         )
-
-
-class TooManyCandidatesError(BasketError):
-    """The result might be within its limit, but the first pass is not."""
 
 
 def _groups(sizes: np.ndarray, n: int) -> list[list[int]]:

@@ -1,16 +1,11 @@
 import io
-import os
 import re
-import subprocess
-import sys
-from datetime import UTC, datetime
 
 import ipywidgets as w
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
-from lessons import ROOT
 from PIL import Image
 
 import basketlib as bl
@@ -19,7 +14,6 @@ from basketlib.widgets.picture import Picture
 from basketlib.widgets.search import Search
 
 BASKETS, TRUTH = bl.simulate()
-CAFE = ROOT / "notebooks/data/corner_cafe.csv"
 FEW = bl.datasets.four_baskets().commonest(5)
 
 
@@ -35,12 +29,6 @@ def dial():
     return widgets.alarm_dial(bl.unusual(days, days), kinds != "honest")
 
 
-def with_members():
-    """The café's file with a column of customers, so that every picker has something to change."""
-    lines = CAFE.read_bytes().replace(b";Status", b";Status;Member")
-    return re.sub(rb"(?m)^(\d{3})\d;[^\r\n]*", rb"\g<0>;m\1", lines)
-
-
 WIDGETS = {
     "alarm_dial": dial,
     "split_lab": lambda: widgets.split_lab(BASKETS, 0.02),
@@ -51,7 +39,7 @@ WIDGETS = {
     "apriori_player": lambda: widgets.apriori_player(FEW, 2),
     "fp_tree_player": lambda: widgets.fp_tree_player(FEW, 2),
     "fp_growth_player": lambda: widgets.fp_growth_player(FEW, 2),
-    "file_reader": lambda: widgets.file_reader(with_members(), item="Product", basket="Receipt No"),
+    "file_reader": widgets.file_reader,
     "rule_explorer": lambda: widgets.rule_explorer(bl.association_rules(BASKETS, 0.002, 0.1)),
     "basket_editor": lambda: widgets.basket_editor(bl.datasets.four_baskets(), "pasta", "cheese"),
     "overlap": lambda: widgets.overlap(BASKETS, "milk", "cheese"),
@@ -85,7 +73,8 @@ def test_every_widget_is_tested():
     assert set(WIDGETS) == set(widgets.__all__)
 
 
-@pytest.mark.parametrize("name", WIDGETS)
+# Most of the file reader's controls matter only to some files. They are tried in test_upload.py.
+@pytest.mark.parametrize("name", [name for name in WIDGETS if name != "file_reader"])
 def test_each_control_acts_at_both_ends_and_leaves_no_trace(name):
     panel = WIDGETS[name]()
     for name, value in {"level": 2, "search": "c"}.items():  # So that the others matter.
@@ -185,42 +174,6 @@ def test_the_browser_opens_the_branch_of_the_item_found():
     assert "No item has" in browser.readout.value
 
 
-def test_an_upload_replaces_the_sample_and_its_columns():
-    def upload(content):
-        file = {"name": "<b>.csv", "type": "", "size": 1, "content": memoryview(content)}
-        reader.upload.value = (file | {"last_modified": datetime.now(UTC)},)
-
-    reader = WIDGETS["file_reader"]()
-    upload(b"bon;ware\n1;<i>\n1;tea\n2;tea\n")
-    with pytest.raises(bl.BasketError):
-        reader.baskets  # noqa: B018
-    reader.controls["basket"].value, reader.controls["item"].value = "bon", "ware"
-    assert reader.baskets.to_lists() == [["<i>", "tea"], ["tea"]]
-    assert "&lt;b&gt;.csv" in reader.readout.value
-    upload(b"")
-    assert "nothing in" in reader.readout.value
-
-
-def test_the_reader_asks_in_the_words_of_its_controls():
-    reader = widgets.file_reader(CAFE)
-    assert "Give Item the value “SKU” or “Product”" in reader.readout.value
-    reader.controls["item"].value = "Product"
-    assert "give Drop suspects a tick" in reader.readout.value
-    reader = widgets.file_reader(b"order,item,amount\n1,tea,2\n2,tea,-2")
-    assert "or Quantity the value “none” to count" in reader.readout.value
-    reader.controls["quantity"].label = "none"
-    assert len(reader.baskets) == 2
-
-
-def test_the_reader_picks_or_ignores_the_customer():
-    reader = widgets.file_reader(b"order,item,customer,card\n1,tea,a,p\n2,tea,a,q")
-    assert reader.baskets.customers.tolist() == ["a", "a"]
-    reader.controls["customer"].label = "card"
-    assert reader.baskets.customers.tolist() == ["p", "q"]
-    reader.controls["customer"].label = "none"
-    assert reader.baskets.customers is None
-
-
 @pytest.mark.parametrize(
     ("typed", "found"),
     [
@@ -313,19 +266,3 @@ def test_names_stay_text():
     for panel in [editor, player, explorer, browser, filler, *searches]:
         assert "<img" not in panel.readout.value
     assert "&lt;img src=x&gt;" in editor.readout.value
-
-
-def test_a_message_that_only_mentions_options_names_their_controls():
-    reader = widgets.file_reader(CAFE, item="Product", basket="Product")
-    assert "Basket and Item must name different columns." in reader.readout.value
-
-
-@pytest.mark.parametrize("hash_seed", range(8))
-def test_no_menu_starts_blank_whatever_the_order_of_sets(hash_seed):
-    code = """
-import basketlib as bl
-controls = bl.widgets.file_reader().controls.values()
-assert all(getattr(each, "index", 0) == 0 for each in controls)
-"""
-    environment = dict(os.environ, PYTHONHASHSEED=str(hash_seed))
-    subprocess.run([sys.executable, "-c", code], check=True, env=environment)

@@ -86,6 +86,7 @@ class Panel(w.VBox):
         settings = [
             f"{each.description}: {getattr(each, 'label', each.value)}"
             for each in self.controls.values()
+            if each.layout.display != "none"
         ]
         markup = (
             f'<div class="basketlib-still still-{self.model_id} mathjax_ignore">'

@@ -247,9 +247,9 @@ VISITS = "order,date,item\n1,1/2/2024,tea\n1,1/2/2024,jam\n1,3/2/2024,tea\n"
             [["jam", "tea"]] * 2 + [["tea"], ["jam"]],
         ),
         (
-            "order,item\n1,茶\n".encode("utf-16-le"),
+            "order,item\n1,茶\n".encode("utf-32-le"),
             "encoding=",
-            {"encoding": "utf-16-le"},
+            {"encoding": "utf-32-le"},
             [["茶"]],
         ),
         (workbook(A=TABLE[:2], B=TABLE), "sheet=", {"sheet": "B"}, RIGHT),
@@ -288,7 +288,7 @@ def test_ambiguous_dates_are_asked_about_only_when_needed():
         ("nr,tea,jam\n1,1,0\n2,0,1\n3,1,0\n4,0,0\n", "basket='nr'"),
         ('[{"order": 1}]', "JSON"),
         (gzip.compress(LONG.encode())[:-20], "Cannot read"),
-        (b"PK\x03\x04 not really", "workbook"),
+        (b"PK\x03\x04 not really", "not a zip"),
         (b"PAR1 not really", "Parquet"),
         ("order,item\n1," + "x" * 1_100_000, "longer than"),
     ],
@@ -411,6 +411,6 @@ def test_a_customer_column_that_was_named_must_be_sound():
 def test_the_account_names_a_walk_in_code():
     table = pd.DataFrame({"order": range(300), "item": "tea", "customer": [9999] * 300})
     table.loc[:99, "customer"] = np.arange(100) // 2
-    baskets = bl.read_baskets(table)
+    baskets = bl.read_baskets(table, "order", "item")
     assert "50 customer(s), from 'customer'. 200 basket(s) have none." in baskets.account.read
     assert "no one customer: 9999." in repr(baskets.account)

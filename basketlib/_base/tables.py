@@ -73,7 +73,8 @@ def from_frame(
     bought = codes >= 0
     check_keys(keys, labels, bought & (rows < 0))
     if quantity is not None and quantity is not False:
-        bought, _ = net_purchases(_column(frame, quantity), rows, codes, bought, decimal)
+        column = _column(frame, quantity)
+        bought = net_purchases([column], quantities(column, bought, decimal), rows, codes, bought)
     lines: Any = slice(None) if bought.all() else bought
     if not bought.all():
         rows, ids = without_unused(rows[lines], ids)
@@ -123,7 +124,15 @@ def as_frame(table: Any) -> pd.DataFrame:
         )
     import pyarrow
 
-    return pyarrow.table(table).to_pandas(integer_object_nulls=True, ignore_metadata=True)
+    try:
+        table = pyarrow.table(table)
+        for i, column in enumerate(table.columns):
+            if pyarrow.types.is_nested(column.type):  # pandas cannot take Polars' lists of text.
+                plain = pyarrow.array(column.to_pylist())
+                table = table.set_column(i, table.column_names[i], plain)
+        return table.to_pandas(integer_object_nulls=True, ignore_metadata=True)
+    except (pyarrow.ArrowException, ValueError) as error:
+        raise BasketError(f"This table's columns cannot be read: {error}") from None
 
 
 def _column(frame: pd.DataFrame, name: Hashable) -> pd.Series:
@@ -223,28 +232,31 @@ def buyer_numbers(customers: pd.Index | np.ndarray) -> np.ndarray:
 
 
 def quantities(column: pd.Series, wanted: np.ndarray, decimal: str | None) -> list[np.ndarray]:
-    """The ways to read the wanted lines' quantities: nearly always one, and at most two."""
-    readings = [np.where(wanted, each, 0) for each in values.amounts(column, decimal)]
-    if (bad := np.isnan(readings[0])).any():
+    """The ways to read the quantities: nearly always one, and at most two."""
+    readings = values.amounts(column, decimal)
+    if (bad := wanted & np.isnan(readings[0])).any():
         raise BasketError(
             f"Column {column.name!r} must hold a number on every line with an item, but "
             f"{values.first_cell(column, bad)}. Mend it, or give ",
             Option("quantity", False),
             " to count every line as a purchase.",
         )
-    return readings
+    return [np.where(np.isnan(each), 0, each) for each in readings]
 
 
 def net_purchases(
-    column: pd.Series, rows: np.ndarray, codes: np.ndarray, wanted: np.ndarray, decimal: str | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """The lines whose item was bought on balance, and those of them that are not refunds."""
-    readings = quantities(column, wanted, decimal)
-    bought = [wanted & is_net_purchase(rows, codes, each) for each in readings]
-    if (differs := (bought[0] != bought[-1]) & (readings[0] != readings[-1])).any():
-        where = values.first_cell(column, differs)
-        raise BasketError(f"Column {column.name!r} can be read in two ways: {where}. ", ASK_DECIMAL)
-    return bought[0], bought[0] & (readings[0] > 0)
+    columns: list[pd.Series],
+    readings: list[np.ndarray],
+    rows: np.ndarray,
+    codes: np.ndarray,
+    wanted: np.ndarray,
+) -> np.ndarray:
+    """The wanted lines whose item was bought on balance, whichever way the quantities are read."""
+    bought = [wanted & is_net_purchase(rows, codes, each * wanted) for each in readings]
+    if len(bought) > 1 and (differs := (bought[0] != bought[1]) & np.not_equal(*readings)).any():
+        name, where = columns[0].name, values.first_cell(columns[0], differs)
+        raise BasketError(f"Column {name!r} can be read in two ways: {where}. ", ASK_DECIMAL)
+    return bought[0]
 
 
 def is_net_purchase(rows: np.ndarray, codes: np.ndarray, amounts: np.ndarray) -> np.ndarray:

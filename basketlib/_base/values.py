@@ -1,8 +1,10 @@
 """Labels, amounts and dates, however they are spelled. Each distinct cell is looked at once."""
 
+import json
 import re
 import unicodedata
 import warnings
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,9 @@ INVISIBLE = dict.fromkeys([0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF])
 DAY_MONTH = r"^(?:[A-Za-z]+,? )?(\d\d?)[./-] ?(\d\d?)[./-] ?(\d{4}|\d\d)\b"
 YES = ["t", "true", "y", "yes", "x", "✓", "✔"]
 NO = ["f", "false", "n", "no", "?", "-", ""]
+MISSING = r"|none|null|nan|nat|n/?a|#n/a|<na>|\\n|-"
+ZONE = r"(:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?) ?(?:Z|[A-Z]{2,3}T|(?:UTC|GMT)?[+-]\d\d?:?\d*|UTC)$"
+POINT_ZERO = re.compile(r"(?<![^\0])(\d+)\.0(?![^\0])")  # A blank in a column makes 7 into 7.0.
 NUMBER = r"[+-]?(\d*|[1-9]\d{{0,2}}(\{0}\d{{3}})+)(\{1}\d*)?(e[+-]?\d+)?"
 
 
@@ -25,7 +30,13 @@ def as_text(cell: Any) -> str:
         return cell
     if pd.api.types.is_scalar(cell) and pd.isna(cell):
         return ""
+    if isinstance(cell, list | tuple | set | frozenset | np.ndarray):
+        return json.dumps(np.array([*cell], object).tolist(), ensure_ascii=False, default=_plain)
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def _plain(part: Any) -> Any:
+    return part.tolist() if isinstance(part, np.generic | np.ndarray) else as_text(part)
 
 
 def tidy(cell: Any) -> str:
@@ -36,12 +47,16 @@ def tidy(cell: Any) -> str:
 
 
 def fold(cell: Any) -> str:
-    """Two labels are the same if they agree apart from letter case and spacing."""
+    """Two labels are the same if they agree apart from letter case, spacing and a closing .0."""
     return _key(tidy(cell))
 
 
 def _key(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+    return _whole(unicodedata.normalize("NFKC", text).casefold())
+
+
+def _whole(text: str) -> str:
+    return POINT_ZERO.sub(r"\1", text) if ".0" in text else text
 
 
 def tidy_all(cells: list) -> tuple[list[str], list[str]]:
@@ -67,7 +82,7 @@ def distinct(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
     return codes, cells
 
 
-def spellings(cells: pd.Index, counts: np.ndarray) -> list[Any]:
+def spellings(cells: pd.Index, counts: np.ndarray, keep_case: bool = False) -> list[Any]:
     """For each cell, the commonest spelling of its label, or None if it is blank.
 
     Labels are text, unless they were all stored as whole numbers.
@@ -76,6 +91,8 @@ def spellings(cells: pd.Index, counts: np.ndarray) -> list[Any]:
     if all(type(c) is int or c == "" or (type(c) is float and c.is_integer()) for c in listed):
         return [None if cell == "" else int(cell) for cell in listed]
     texts, keys = tidy_all(listed)
+    if keep_case:
+        return [_whole(text) or None for text in texts]
     if len(set(keys)) == len(keys):
         return [text or None for text in texts]
     uses = dict.fromkeys(texts, 0)
@@ -84,22 +101,31 @@ def spellings(cells: pd.Index, counts: np.ndarray) -> list[Any]:
     best: dict[str, str] = {}
     for text, key in zip(texts, keys, strict=True):
         rival = best.setdefault(key, text)
-        if (-uses[text], text.isupper(), text) < (-uses[rival], rival.isupper(), rival):
-            best[key] = text
+        best[key] = min(text, rival, key=lambda t: (t != _whole(t), -uses[t], t.isupper(), t))
     return [best[key] or None for key in keys]
 
 
-def labels(column: pd.Series) -> tuple[pd.Series, int]:
+def labels(column: pd.Series, keep_case: bool = False) -> tuple[pd.Series, int]:
     """The column with one spelling for each label, and how many other spellings were merged."""
     codes, cells = distinct(column)
     if cells.dtype.kind == "i":  # Whole numbers have but one spelling.
         clean = pd.Categorical.from_codes(codes, cells, validate=False)
         return pd.Series(clean, column.index, name=column.name), 0
-    spelled = spellings(cells, np.bincount(codes, minlength=len(cells)))
+    spelled = spellings(cells, np.bincount(codes, minlength=len(cells)), keep_case)
     numbers, found = pd.factorize(np.array(spelled, object))
     merged = np.count_nonzero(numbers >= 0) - len(found)
     clean = pd.Categorical.from_codes(numbers[codes], pd.Index(found.tolist()), validate=False)
     return pd.Series(clean, column.index, name=column.name), int(merged)
+
+
+def ids(column: pd.Series) -> pd.Series:
+    """Labels that differ if their letter case does."""
+    return labels(column, keep_case=True)[0]
+
+
+def are_ticks(cells: Iterable[str]) -> bool:
+    """Whether folded cells say nothing but yes and no."""
+    return {*cells} <= {*YES, *NO, "0", "1"}
 
 
 def matches(column: pd.Series, pattern: str) -> np.ndarray:
@@ -120,7 +146,7 @@ def amounts(column: pd.Series, decimal: str | None) -> list[np.ndarray]:
     if column.dtype.kind in "biuf":
         return [column.to_numpy(float, na_value=np.nan)]
     codes, cells = distinct(column)
-    texts = [re.sub(r"[\s'’$£€¥×]|^x|x$", "", fold(c)).replace("−", "-") for c in cells.tolist()]
+    texts = [re.sub(r"[\s'’$£€¥×]|^x|x$", "", c).replace("−", "-") for c in tidy_all([*cells])[1]]
     texts = [re.sub(r"^\((.+)\)$|^(.+)-$", r"-\1\2", text) for text in texts]
     readings = []
     for point in decimal or ".,":
@@ -152,26 +178,35 @@ def times(column: pd.Series, dayfirst: bool | None) -> pd.Series:
         return column
     codes, cells = distinct(column)
     texts = pd.Series(cells if cells.inferred_type == "string" else cells.map(as_text), dtype=str)
-    texts = texts.str.strip().str.replace(
-        r"(:\d\d(?:\.\d+)?) ?(Z|UTC|[+-]\d\d(:?\d\d)?)$", r"\1", regex=True
-    )
+    texts = texts.str.strip().str.replace(ZONE, r"\1", regex=True)
     if texts.str.match(DAY_MONTH).any():
-        a, b = (texts.str.extract(DAY_MONTH)[i].astype(float) for i in (0, 1))
-        if dayfirst is None and (a > 12).any() == (b > 12).any() and (abs(a - b) > 0).any():
-            raise BasketError(
-                f"Column {column.name!r} could be day-first or month-first: "
-                f"{first_cell(column, (abs(a - b) > 0).to_numpy()[codes])}. Give ",
-                Option("dayfirst", True, False),
-                ".",
-            )
-        dayfirst = (a > 12).any() if dayfirst is None else dayfirst
-        texts = texts.str.replace(DAY_MONTH, r"\3-\2-\1" if dayfirst else r"\3-\1-\2", regex=True)
+        texts = texts.str.replace(DAY_MONTH, _order(column, codes, texts, dayfirst), regex=True)
         texts = texts.str.replace(r"^([0-6]\d-)", r"20\1", regex=True)
         texts = texts.str.replace(r"^([7-9]\d-)", r"19\1", regex=True)
     parsed = _parsed(texts)
     if (bad := (parsed.isna() & (texts != "")).to_numpy()[codes]).any():
         raise BasketError(f"Column {column.name!r} must hold dates, but {first_cell(column, bad)}.")
     return pd.Series(parsed.to_numpy()[codes], column.index, name=column.name)
+
+
+def _order(column: pd.Series, codes: np.ndarray, texts: pd.Series, dayfirst: bool | None) -> str:
+    """Which of a date's three numbers are its year, month and day. Only the cells can say."""
+    a, b, c = texts.str.extract(DAY_MONTH).astype(float).T.to_numpy()
+    high_a, high_b = (a > 12).any(), (b > 12).any()
+    # A log has more days than years. So 24-01-05 may start with its year, if that varies least.
+    spare = len({*c[c >= 0]}) - len({*a[a >= 0]}) + texts.str.match(r"\d+-").any()
+    may_be_year = high_a and not high_b and not (c > 31).any() and spare > 0
+    is_unclear = may_be_year or (high_a == high_b and (abs(a - b) > 0).any())
+    if dayfirst is None and is_unclear:
+        raise BasketError(
+            f"Column {column.name!r} could be day-first or {'year' if may_be_year else 'month'}-"
+            f"first: {first_cell(column, (abs(a - b) > 0)[codes])}. Give ",
+            Option("dayfirst", True, False),
+            ".",
+        )
+    if high_a if dayfirst is None else dayfirst:
+        return r"\3-\2-\1"
+    return r"\1-\2-\3" if may_be_year else r"\3-\1-\2"
 
 
 def _parsed(texts: pd.Series) -> pd.Series:
@@ -181,9 +216,9 @@ def _parsed(texts: pd.Series) -> pd.Series:
     if texts.str.fullmatch(r"(1\d{9})?").all():
         return pd.to_datetime(pd.to_numeric(texts, errors="coerce"), unit="s").dt.as_unit("us")
     # With no year, or no day, a parser would fill in the gaps from today's date.
-    whole = texts.where(
-        texts.str.contains(r"^\d{8}|^\d{4}(?:-\d\d$|\D+\d\d?\D+\d)|[A-Za-z]{3}.*\d.*\d")
-    )
+    dates = texts.str.replace(r"\d+:[\d:.]+", "", regex=True)
+    worded = dates.str.contains("[A-Za-z]{3}") & dates.str.contains(r"\d\D+\d|\d[A-Za-z]{3}\d")
+    whole = texts.where(worded | dates.str.match(r"\d{8}|\d{4}(?:-\d\d$|\D+\d\d?\D+\d)"))
     parsed = pd.to_datetime(whole, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
     # The rest are words, or have AM and PM. Year, day, month is nobody's order.
     rest = parsed.isna() & whole.str.contains(r"^(?:\d{4}\D+(?:0?\d|1[0-2])\D|\d{0,2}\D)", na=False)

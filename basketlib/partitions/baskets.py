@@ -23,7 +23,7 @@ from basketlib.partitions.pieces import pieces
 from basketlib.partitions.regrouping import regrouped
 from basketlib.partitions.son import SplitMiner
 from basketlib.partitions.tasks import combined, compute, each
-from basketlib.reading.lines import Options
+from basketlib.reading.options import Options
 
 MOST_PARTS = 10_000
 
@@ -66,9 +66,16 @@ class PartitionedBaskets(Log):
             raise BasketError("Give ", Option("basket", ...), " and ", Option("item", ...), ".")
         check_number("lines_per_part", lines_per_part, 1, whole=True)
         options = Options(
-            basket, item, quantity, time=False, categories=False, decimal=decimal, customer=customer
+            basket=basket,
+            item=item,
+            quantity=quantity,
+            time=False,
+            categories=False,
+            decimal=decimal,
+            customer=customer,
+            encoding=encoding,
         )
-        tasks = pieces(source, options, encoding, 2**62 if whole_baskets else lines_per_part)
+        tasks = pieces(source, options, 2**62 if whole_baskets else lines_per_part)
         surveys = compute(each(survey, tasks))
         tasks = [task for task, found in zip(tasks, surveys, strict=True) if found.cells]
         if not tasks:

@@ -12,7 +12,7 @@ from basketlib._base.labels import encode
 from basketlib._base.tables import ASK_DECIMAL, basket_numbers, is_net_purchase, without_unused
 from basketlib.baskets import Baskets
 from basketlib.partitions.pieces import Piece
-from basketlib.reading.purchases import cancellations
+from basketlib.reading.refunds import cancellations
 
 
 class Part(Baskets):

@@ -13,11 +13,14 @@ import pandas as pd
 from basketlib._base import tables, values
 from basketlib._base.account import Account
 from basketlib._base.errors import BasketError, listing
-from basketlib.reading import purchases
+from basketlib.reading import refunds
+from basketlib.reading.columns import choose_columns, read_columns
+from basketlib.reading.files import open_file
 from basketlib.reading.headers import find_header
-from basketlib.reading.lines import Options, basket_labels, choose_columns, read_columns
-from basketlib.reading.reader import long_header
-from basketlib.reading.sheets import ParquetSheet, Sheet, TableSheet, open_sheet
+from basketlib.reading.layouts import choose_sheet
+from basketlib.reading.lines import basket_labels
+from basketlib.reading.options import Options
+from basketlib.reading.sheets import ParquetSheet, Sheet, TableSheet
 
 PARQUET, TEXT = (".parquet", ".parq", ".pq"), (".csv", ".tsv", ".txt", ".gz")
 
@@ -31,7 +34,7 @@ class Piece(NamedTuple):
     customer: str | None  # The name of a column of customers, which is not read.
 
 
-def pieces(source: Any, options: Options, encoding: str | None, lines: int) -> list:
+def pieces(source: Any, options: Options, lines: int) -> list:
     """A Parquet file is read in pieces of about so many lines, and any other file whole."""
     import dask.dataframe as dd
     from dask import delayed
@@ -40,9 +43,7 @@ def pieces(source: Any, options: Options, encoding: str | None, lines: int) -> l
         return delayed(partial(_read, name, open_as, options))(what)
 
     if isinstance(source, dd.DataFrame):
-        header = long_header(TableSheet(pd.DataFrame(columns=source.columns)), options)
-        wanted = sorted(set().union(*choose_columns(header, options).values()))
-        parts = source.iloc[:, wanted].to_delayed()
+        parts = source.to_delayed()
         return [task(f"partition {i}", TableSheet, part) for i, part in enumerate(parts)]
     tasks = []
     for path in map(str, _files(source)):
@@ -51,7 +52,7 @@ def pieces(source: Any, options: Options, encoding: str | None, lines: int) -> l
                 stretches = ParquetSheet.stretches(path, lines)
             tasks += [task(path, partial(ParquetSheet, groups=each), path) for each in stretches]
         else:
-            tasks.append(task(path, partial(_open_text, options, encoding), path))
+            tasks.append(task(path, partial(_open_text, options), path))
     return tasks
 
 
@@ -80,27 +81,24 @@ def _naming(name: str) -> Iterator[None]:
         raise BasketError(f"In {name}: ", error.message) from None
 
 
-def _open_text(options: Options, encoding: str | None, path: str) -> Sheet:
-    return open_sheet(path, lambda head: find_header(head, options.named)[1], encoding)[0]
+def _open_text(options: Options, path: str) -> Sheet:
+    return choose_sheet(open_file(path, options), options, Account())
 
 
 def _read(name: str, open_as: Callable, options: Options, source: Any) -> Piece:
     with _naming(name):
         sheet = open_as(source)
-        header = long_header(sheet, options)
-        chosen = choose_columns(header, options)
+        header = find_header(sheet.head, options)
+        chosen = choose_columns(sheet, header, options)
         # Where the customer is the basket's whole key, baskets are the right unit already.
         who = [header.names[i] for i in chosen["customer"] if [i] != chosen["basket"]]
         chosen["place"] = chosen["clock"] = chosen["customer"] = []
         columns = read_columns(sheet, header, chosen, Account())
         items, keys = columns["item"][0], list(map(basket_labels, columns["basket"]))
-        has_item, marks = ~values.matches(items, ""), purchases.marks(columns)
+        has_item, marks = ~values.matches(items, ""), refunds.marks(columns)
         tables.check_keys(keys, items, has_item & np.any([key.isna() for key in keys], axis=0))
         wanted = has_item
         if marks:
-            wanted = has_item & ~purchases.cancellations(marks, tables.basket_numbers(keys)[0])
-        purchases.check_no_refunds(columns["money"], wanted, options.decimal)
-        readings = []
-        for column in columns["quantity"]:
-            readings = tables.quantities(column, wanted, options.decimal)
+            wanted = has_item & ~refunds.cancellations(marks, tables.basket_numbers(keys)[0])
+        readings = refunds.units(columns, wanted, options)
         return Piece(name, keys, items, marks, readings, next(iter(who), None))

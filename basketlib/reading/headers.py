@@ -1,38 +1,46 @@
-"""What a column's name says about its job. Names are compared without case or punctuation."""
+"""Which row is the header, and what its names and the cells below say of each column."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from basketlib._base.errors import BasketError, listing, unknown
-from basketlib._base.labels import as_list
-from basketlib._base.tables import ID_COLUMN
 from basketlib._base.values import fold, tidy
-from basketlib.reading.sheets import Row
+from basketlib.reading.cells import Row, filled, kind, usual_kind
+from basketlib.reading.options import Options
 
-ID = "(id|no|nr|num|number|ref|reference|code|key)"
+_ID = "(id|no|nr|num|number|ref|reference|code|key)"
 _SALE = "(order|invoice|receipt|transaction|trans|txn|basket|ticket|bill|sale|cart|purchase)"
 _ITEM = "(item|product|article|lineitem|menuitem)"
+_WHO = "(customer|cust|member(ship)?|client|household|hshd|shopper|buyer|loyalty(card)?)"
+_ASIDE = "disc|tax|vat|profit|margin|change|balance|round|points|itude|^l(at|o?ng?)$|temp|instock"
+# Names are compared without case or punctuation.
 ROLES = {
-    "basket": f"{_SALE}{ID}?|tid",
-    "item": f"{_ITEM}s?({ID}|name|description|desc|title|sku|detail)?|description|sku|stockcode"
+    "basket": f"{_SALE}{_ID}?|tid",
+    "item": f"{_ITEM}s?({_ID}|name|description|desc|title|sku|detail)?|description|sku|stockcode"
     "|barcode|ean|upc|plu",
     "quantity": f"({_ITEM}|{_SALE})?(quantity|qty)(ordered|sold)?|units(sold)?",
     "time": f"{_SALE}?(date|datetime|timestamp|dateandtime)|createdat",
     "clock": f"{_SALE}?time",
     "categories": f"{_ITEM}?category(name)?",
-    "status": f"({_SALE}|{_ITEM}|financial|payment)?status",
+    "status": f"({_SALE}|{_ITEM}|line|financial|payment)?status",
     "cancelled": "(is|order)?cancell?ed(at|on|date)?",
     "voided": "(is)?void(ed)?",
-    "place": f"(store|shop|branch|till|register|location){ID}?",
-    "customer": f"(customer|member|user|client|household){ID}?",
-    "money": ".*(amount|total|price|sales|value)",
+    "refunded": "(is)?(refund|return)(ed)?",
+    "place": f"(store|shop|branch|till|register|location){_ID}?|sheet",
+    "customer id": f"({_WHO}|user){_ID}",
+    "customer": _WHO,
+    "user": "user",  # As often the cashier as the customer.
+    "amount": f"(?!.*({_ASIDE})).*(amount|total|price|sales|value)",
+    "aside": f".*({_ASIDE}).*",  # Numbers that may be negative on an ordinary sale.
 }
 # Exports that are known by their columns, and which of those are the basket and the item.
 SYSTEMS = [
     ({"name", "lineitemname", "lineitemquantity"}, {"basket": "name", "item": "lineitemname"}),
     ({"transactionid", "item", "pricepointname"}, {"basket": "transactionid", "item": "item"}),
 ]
+NUMBERED = re.compile(r"column(\d+)")
 
 
 def bare(name: Any) -> str:
@@ -40,62 +48,99 @@ def bare(name: Any) -> str:
 
 
 class Header:
-    """The names of a table's columns, and how many rows come before its data."""
+    """The columns of a table whose data start after `skip` of these first rows."""
 
-    def __init__(self, names: Row, skip: int) -> None:
-        self.names, self.skip = [tidy(name) for name in names], skip
-        self._bare = [bare(name) for name in names]
+    def __init__(
+        self, head: list[Row], skip: int, is_real: bool = True, named: Sequence = ()
+    ) -> None:
+        self.skip, self.is_real, self._head, self._named = skip, is_real, head, named
+        if is_real:
+            self.names = [tidy(name) for name in head[skip - 1]]
+        else:
+            self.names = [f"column {i + 1}" for i in range(max(map(len, head[skip:]), default=0))]
+        self.bare = [bare(name) for name in self.names]
 
-    def having(self, role: str) -> list[int]:
-        """The columns whose names suit a role."""
-        for signature, roles in SYSTEMS:
-            if role in roles and signature <= set(self._bare):
-                return [self._bare.index(roles[role])]
-        return [i for i, name in enumerate(self._bare) if re.fullmatch(ROLES[role], name)]
+    @cached_property
+    def cells(self) -> list[Row]:
+        """Each column's first cells, folded, without empty rows or repeats of the header."""
+        own = filled([self.names])
+        rows = [row for row in filled(self._head[self.skip :]) if [row] != own]
+        return [[row[i] if i < len(row) else "" for row in rows] for i in range(len(self.names))]
+
+    @cached_property
+    def kinds(self) -> list[str]:
+        return [usual_kind(column) for column in self.cells]
+
+    @cached_property
+    def score(self) -> int:
+        """At least 2 if this row has a column that the user named, or two names that are known."""
+        hits = sum(bare(name) in self.bare for name in self._named) if self.is_real else 0
+        return 2 * hits + sum(
+            bool(self.having(role)) for role in ROLES if role not in ("amount", "aside")
+        )
+
+    def is_data(self) -> bool:
+        """A row is no header if one of its cells comes again below, or is a figure like them."""
+        columns = zip(map(fold, self.names), self.cells, self.kinds, strict=True)
+        return any(
+            name and (name in cells or kind(name) == usual != "word")
+            for name, cells, usual in columns
+        )
+
+    def having(self, *roles: str) -> list[int]:
+        """The columns whose names suit any of these roles."""
+        for signature, known in SYSTEMS:
+            if roles[0] in known and len(roles) == 1 and signature <= set(self.bare):
+                return [self.bare.index(known[roles[0]])]
+        fits = re.compile("|".join(ROLES[role] for role in roles)).fullmatch
+        return [i for i, name in enumerate(self.bare) if fits(name)]
+
+    def customers(self, given: Any) -> list[int]:
+        if given is None:
+            return self.having("customer id") or self.having("customer")
+        return [] if given is False else [self.find(given)]
 
     def find(self, name: Any) -> int:
         found = [i for i, each in enumerate(self.names) if each == tidy(name)]
-        found = found or [i for i, each in enumerate(self._bare) if each == bare(name)]
+        found = found or [i for i, each in enumerate(self.bare) if each == bare(name)]
+        if not found and (number := NUMBERED.fullmatch(bare(name))):
+            found = [i for i in range(len(self.names)) if i + 1 == int(number[1])]
         if len(found) > 1:
             raise BasketError(f"Several columns are called {name!r}. Rename all but one.")
         if not found:
             raise BasketError(f"{unknown('column', name, [])} {self}")
         return found[0]
 
-    def score(self, named: Iterable[Any]) -> int:
-        """At least 2 if this row has the columns named by the user, or a basket and an item."""
-        hits = sum(bare(name) in self._bare for name in named)
-        return 2 * hits + sum(bool(self.having(role)) for role in ROLES if role != "money")
+    def name(self, i: int) -> str:
+        """What to call a column in an option. It goes by its place if its name will not do."""
+        is_own = self.names[i] and self.names.count(self.names[i]) == 1
+        return self.names[i] if is_own else f"column {i + 1}"
+
+    def shown(self, i: int) -> Row:
+        """A column's first cells as they are spelled."""
+        return [tidy("".join(row[i : i + 1])) for row in self._head[self.skip :] if any(row)]
 
     def __str__(self) -> str:
         return f"The columns are {listing(filter(None, self.names), 40)}."
 
 
-def find_header(head: list[Row], named: Iterable[Any]) -> tuple[Header, int]:
-    """Of the first rows, the one most like a header, and its score. Titles may stand above it."""
-    headers = [Header(row, skip) for skip, row in enumerate(head[:50], 1)] or [Header([], 0)]
-    scores = [header.score(named) for header in headers]
-    return headers[scores.index(max(scores))], max(scores)
-
-
-def first_full_row(head: list[Row]) -> int:
-    """The position of the first row that is about as full as most, and so is no title."""
-    counts = [sum(map(bool, map(tidy, row))) for row in head]
-    usual = sorted(filter(None, counts))
-    if not usual:
-        raise BasketError("There is nothing in the file.")
-    return next(i for i, n in enumerate(counts) if n >= usual[len(usual) // 2])
-
-
-def filled(rows: list[Row]) -> list[Row]:
-    """The rows that are not empty, folded, and without their padding."""
-    folded = ([fold(cell) for cell in row] for row in rows)
-    return [row[: max(i for i, c in enumerate(row) if c) + 1] for row in folded if any(row)]
-
-
-def key_columns(header: Header, basket: Any, time: Any) -> tuple[list[int], list[int]]:
-    """Where each row is a basket: the columns that name it, and those that date it."""
-    named = [i for i, name in enumerate(header.names) if ID_COLUMN.fullmatch(name.casefold())]
-    ids = sorted({*named, *header.having("basket"), *header.having("customer")})
-    ids = ids if basket is None else [header.find(name) for name in as_list(basket)]
-    return ids, [header.find(time)] if time else header.having("time")[:1]
+def find_header(head: list[Row], options: Options) -> Header:
+    """The row with the names that fit best, or else the first that is too full to be a title."""
+    counts = [sum(bool(cell.strip()) for cell in row) for row in head]
+    if not (usual := sorted(filter(None, counts))):
+        return Header([], 0, is_real=False)
+    at = next(i for i, n in enumerate(counts) if n >= usual[len(usual) // 2])
+    first = Header(head, at + 1, named=options.named)
+    if options.header is not False:
+        rows = [Header(head, i + 1, named=options.named) for i in range(min(50, len(head)))]
+        for header in sorted(rows, key=lambda each: -each.score):
+            if header.score > 1 and (header.skip <= first.skip or not header.is_data()):
+                return header
+        # A word above a column of figures shows a header, whatever the user calls the columns.
+        is_plain = {*first.kinds} <= {"word", "blank"}
+        is_numbered = any(NUMBERED.fullmatch(bare(name)) for name in options.named)
+        if options.header or not (first.is_data() or (is_numbered and is_plain)):
+            return first
+    while at and counts[at - 1] > 1:  # With no header, a row with a blank in it is data too.
+        at -= 1
+    return Header(head, at, is_real=False)

@@ -1,8 +1,8 @@
-"""The layout with a line for each item: which column is which, and which lines are purchases."""
+"""The layout with a line for each item: which lines are purchases, and in which baskets."""
 
 import re
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,161 +10,102 @@ import pandas as pd
 from basketlib._base import values
 from basketlib._base.account import Account
 from basketlib._base.errors import BasketError, Message, Option, listing
-from basketlib._base.labels import as_list
-from basketlib._base.tables import SAME_COLUMN, basket_numbers, check_keys, net_purchases
-from basketlib.reading.customers import customer_columns
-from basketlib.reading.headers import Header
-from basketlib.reading.purchases import cancellations, check_no_refunds, marks
-from basketlib.reading.sheets import Sheet
+from basketlib._base.tables import basket_numbers, check_keys, net_purchases
+from basketlib.reading import questions, refunds
+from basketlib.reading.cells import list_mark, split
+from basketlib.reading.columns import choose_columns, read_columns
+from basketlib.reading.headers import Header, bare
+from basketlib.reading.options import Options
+from basketlib.reading.refunds import Columns
+from basketlib.reading.sheets import HEAD, Sheet
 from basketlib.reading.suspects import check_not_rounded
-
-TOTAL = r"(grand |sub ?)?totals?\b.*|sum:?"
-
-
-@dataclass
-class Options:
-    """The arguments of `read_baskets` that say how to read a table."""
-
-    basket: Any = None
-    item: Any = None
-    quantity: Any = None
-    time: Any = None
-    names: Any = None
-    categories: Any = None
-    dayfirst: bool | None = None
-    decimal: str | None = None
-    header: bool | None = None
-    customer: Any = None
-
-    @property
-    def named(self) -> list[Any]:
-        return [name for name in [*as_list(self.basket), self.item] if name is not None]
 
 
 @dataclass
 class Lines:
-    """What every layout comes down to. Line i puts `items[i]` in basket `ids[rows[i]]`."""
+    """What every layout comes down to. Entry i puts `items[i]` in basket `ids[rows[i]]`."""
 
     rows: np.ndarray
     ids: pd.Index
     items: pd.Series
     bought: np.ndarray
-    times: pd.Series | None = None
-    names: pd.Series | None = None
-    categories: pd.Series | None = None
-    keep_empty: bool = False
-    customers: list[pd.Series] = field(default_factory=list)  # The columns that may name them.
-
-
-def choose_columns(header: Header, options: Options) -> dict[str, list[int]]:
-    """The columns for each role: those that the user named, or else the only ones that fit."""
-    chosen = {role: header.having(role) for role in ["status", "cancelled", "voided", "place"]}
-    for role in ["basket", "item", "quantity", "time", "categories", "names"]:
-        given = getattr(options, role)
-        if role in ("names", "categories") and not is_column(given):
-            is_wanted = role == "categories" and given is None
-            chosen[role] = header.having(role)[:1] if is_wanted else []
-        elif given is None:
-            chosen[role] = header.having(role)
-        else:
-            chosen[role] = [] if given is False else [header.find(name) for name in as_list(given)]
-    chosen["clock"] = header.having("clock")[:1]
-    if options.time is None:
-        chosen["time"] = chosen["time"][:1] or chosen["clock"]
-    chosen["money"] = (
-        [] if chosen["quantity"] or options.quantity is False else header.having("money")
-    )
-
-    def fits(role: str) -> list[Any]:
-        return [header.names[i] for i in chosen[role]]
-
-    asked = {}
-    for role in ["basket", "item", "quantity"]:
-        is_given = role == "basket" and options.basket is not None
-        if (len(chosen[role]) > 1 and not is_given) or (not chosen[role] and role != "quantity"):
-            asked[role] = Message(Option(role, *(fits(role) or [...])))
-    if not chosen["basket"] and (who := header.having("customer")):
-        visit = Option("basket", [header.names[who[0]], *fits("time")])
-        asked["basket"] = Message(visit, " (a customer's visit)")
-    if asked:
-        unclear = f"It is not clear which column is the {' and which the '.join(asked)}. {header}"
-        advice = [part for each in asked.values() for part in (", ", each)][1:]
-        raise BasketError(f"{unclear} Give ", *advice, ".")
-    if chosen["item"][0] in chosen["basket"]:
-        raise BasketError(SAME_COLUMN)
-    who = customer_columns(header, options.customer)
-    chosen["customer"] = [i for i in who if options.customer or i not in chosen["item"]]
-    return chosen
-
-
-def is_column(given: Any) -> bool:
-    """For names= and categories=: text names a column, unless it ends like the name of a file."""
-    return isinstance(given, str) and not re.search(
-        r"\.(csv|tsv|txt|gz|xlsx?|ods|parquet)$", given, re.I
-    )
-
-
-def read_columns(
-    sheet: Sheet, header: Header, chosen: dict[str, list[int]], account: Account
-) -> dict:
-    """For each role, its columns, without the rows that repeat the header or give a total."""
-    wanted = sorted({i for columns in chosen.values() for i in columns})
-    table = sheet.columns(header.skip, len(header.names), wanted)
-    basket, item = chosen["basket"][0], chosen["item"][0]
-    swallowed = rf"[\r\n](?:[^,;\t|]*[,;\t|]){{{len(header.names) - 1}}}"
-    codes, cells = values.distinct(table[item])
-    if (bad := np.array([bool(re.search(swallowed, str(c))) for c in cells.tolist()], bool)).any():
-        raise BasketError(f"A quote is left open: {values.first_cell(table[item], bad[codes])!r}.")
-    extra = values.matches(table[item], re.escape(values.fold(header.names[item])))
-    if extra.any():
-        extra[extra] = values.matches(
-            table[basket][extra].astype(object), re.escape(values.fold(header.names[basket]))
-        )
-    for at in range(max(0, len(table) - 5), len(table)):
-        words = list(map(values.fold, table.iloc[at]))
-        is_partial = not (values.fold(table[basket].iloc[at]) and values.fold(table[item].iloc[at]))
-        says_total = any(re.fullmatch(TOTAL, word) for word in words)
-        extra[at] |= (says_total and is_partial) or values.fold(table[basket].iloc[at]) == "total"
-    account.drop(extra, "with a header or a total")
-    table = table[~extra] if extra.any() else table
-    return {
-        role: [table[i].rename(header.names[i]) for i in found] for role, found in chosen.items()
-    }
+    facts: Columns  # Times, customers and so on, for each entry.
+    spans: np.ndarray | None = None  # Unless each entry is a line: the lines in each basket.
+    not_items: Collection[str] = ()  # The folded names of the columns that were passed over.
 
 
 def read_lines(sheet: Sheet, header: Header, options: Options, account: Account) -> Lines:
-    columns = read_columns(sheet, header, choose_columns(header, options), account)
+    chosen = choose_columns(sheet, header, options)
+    columns = read_columns(sheet, header, chosen, account)
     used = [
         f"{role} from {listing(column.name for column in columns[role])}"
-        for role in ["basket", "item", "quantity", "time", "names", "categories"]
+        for role in ["basket", "item", "quantity", "status", "time", "names", "categories"]
         if columns[role]
     ]
     items = item_labels(columns["item"][0], account)
-    account.read.append(f"{len(items):,} lines, one for each item, with {', '.join(used)}.")
-    has_item = items.notna().to_numpy()
-    account.drop(~has_item, "with no item")
+    account.read.append(f"A line for each item, with {', '.join(used)}.")
+    has_item, codes = items.notna().to_numpy(), items.cat.codes.to_numpy()
     times = read_times(columns["time"], has_item, options, account)
-    keys = [
-        times if times is not None and key.name == times.name else basket_labels(key)
-        for key in columns["basket"]
-    ]
+    keys = basket_keys(columns, times, account) or [pd.Series(np.arange(len(items)))]
     rows, ids = basket_numbers(keys)
     check_keys(keys, items, has_item & (rows < 0))
+    account.drop(~has_item & (rows < 0), "with no basket and no item")
+    account.drop(~has_item & (rows >= 0), "with no item")
 
-    cancelled = has_item & cancellations(marks(columns), rows)
-    account.drop(cancelled, "marked cancelled or void")
-    wanted = has_item & ~cancelled
-    check_no_refunds(columns["money"], wanted, options.decimal)
-    bought = sold = wanted
-    for column in columns["quantity"]:
-        codes = items.cat.codes.to_numpy()
-        bought, sold = net_purchases(column, rows, codes, wanted, options.decimal)
-    account.drop(wanted & ~bought, "refunded, or with no quantity above zero")
+    cancelled = has_item & refunds.cancellations(refunds.marks(columns), rows)
+    units = refunds.units(columns, has_item & ~cancelled, options)
+    cancelled &= units[0] >= 0  # A line that takes a purchase back must stay, to do so.
+    account.drop(cancelled, "marked cancelled, failed or refunded")
+    bought = net_purchases(columns["quantity"], units, rows, codes, has_item & ~cancelled)
+    account.drop(has_item & ~cancelled & ~bought, "refunded, or with no quantity above zero")
+    for column in columns["status"]:
+        kept = values.labels(column[bought])[0].dropna().unique()
+        account.read.append(f"Counted as sales: {listing(kept) or 'no status'} in {column.name!r}.")
     if times is not None and columns["clock"] and (times.dt.normalize() == times)[has_item].all():
         times = times + values.clock(columns["clock"][0])
-    _check_one_trip_each(columns, rows, sold, times, options, account)
-    names, categories = (next(iter(columns[role]), None) for role in ("names", "categories"))
-    return Lines(rows, ids, items, bought, times, names, categories, customers=columns["customer"])
+    _check_one_trip_each(columns, rows, bought & (units[0] > 0), times, options, account)
+    facts = {role: columns[role] for role in ["names", "categories", "customer"]}
+    facts["time"] = [] if times is None else [times]
+    lines = split_lists(Lines(rows, ids, items, bought, facts), account)
+
+    if lines.spans is None and len(options.named) < 2 and is_one_each(lines):
+        role = "item" if options.basket or bought.sum() > len(ids) else "basket"
+        fit = questions.offers(sheet, header, chosen | {role: []})[role]
+        if fit or bought.sum() > 9:
+            insist = Message(Option("basket", keys[0].name), " and ", Option("item", items.name))
+            more = Message(" If each basket is really one item, give ", insist, ".")
+            raise questions.ask(header, {role: fit}, "No basket holds two items.", more)
+    return lines
+
+
+def is_one_each(lines: Lines) -> bool:
+    """Whether there are several purchases, and yet no basket holds two different items."""
+    rows, codes = lines.rows[lines.bought], lines.items.cat.codes.to_numpy()[lines.bought]
+    one_of_each = np.zeros(len(lines.ids), codes.dtype)
+    one_of_each[rows] = codes
+    return len(rows) > 1 and np.array_equal(one_of_each[rows], codes)
+
+
+def split_lists(lines: Lines, account: Account) -> Lines:
+    """Each cell may be a whole list: in brackets, or as "tea, jam" if a basket has but one."""
+    first = lines.items[lines.bought].iloc[:HEAD].astype(str).tolist()
+    is_plural = bare(lines.items.name) in ("items", "products")
+    if not first or not (mark := list_mark(first, is_plural)):
+        return lines
+    if not (mark == "[" or len(first) == 1 or is_one_each(lines)):
+        return lines
+    account.read.append("Each cell of items held a list.")
+    lists = pd.Series([split(str(cell), mark) for cell in lines.items.cat.categories], dtype=object)
+    at = np.flatnonzero(lines.bought)
+    parts = lists.iloc[lines.items.cat.codes.to_numpy()[at]].set_axis(at).explode()
+    items, at = item_labels(parts.rename(lines.items.name), account), parts.index.to_numpy()
+    facts = {role: [each.iloc[at] for each in found] for role, found in lines.facts.items()}
+    spans = lines.spans
+    if spans is None:
+        spans = np.bincount(lines.rows[lines.bought], minlength=len(lines.ids))
+    facts |= {"names": [], "categories": []}
+    bought = items.notna().to_numpy()
+    return replace(lines, rows=lines.rows[at], items=items, bought=bought, facts=facts, spans=spans)
 
 
 def item_labels(column: pd.Series, account: Account) -> pd.Series:
@@ -176,20 +117,37 @@ def item_labels(column: pd.Series, account: Account) -> pd.Series:
 
 
 def basket_labels(column: pd.Series) -> pd.Series:
-    labels = values.labels(column)[0]
+    """Ids are told apart by their case, and a word such as NULL is no id."""
+    labels = values.ids(column)
+    if (missing := values.matches(labels, values.MISSING)).any():
+        labels = labels.mask(missing)
     check_not_rounded(labels)
     return labels
 
 
-def row_keys(columns: list[pd.Series], n: int, options: Options) -> tuple[np.ndarray, pd.Index]:
-    """Where each row is a basket: its number and id. Rows merge only under a key that is named."""
-    keys = [basket_labels(column) for column in columns]
-    rows, ids = basket_numbers(keys) if keys else (np.full(n, -1), None)
-    if options.basket is not None and (rows < 0).any():
-        raise BasketError(f"{(rows < 0).sum():,} row(s) have no {options.basket!r}. Fill them in.")
-    if options.basket is not None or (keys and np.array_equal(rows, np.arange(n))):
-        return rows, ids
-    return np.arange(n), pd.RangeIndex(n)
+def basket_keys(columns: Columns, times: pd.Series | None, account: Account) -> list[pd.Series]:
+    """The labels that together name a basket. Beside a customer or an order, a time is its day."""
+    places = {column.name for column in columns["place"]}
+    dates = {column.name for column in columns["days"]}
+    by_day = any(key.name not in places | dates for key in columns["basket"])
+    keys = []
+    for key in columns["basket"]:
+        is_parsed = times is not None and key.name == times.name
+        if key.name in dates and by_day:
+            account.read.append(f"A basket takes in one whole day of {key.name!r}.")
+            keys.append(times.dt.normalize() if is_parsed and times is not None else _days(key))
+        elif is_parsed:
+            keys.append(times)
+        else:
+            keys.append(values.labels(key)[0] if key.name in places else basket_labels(key))
+    return keys
+
+
+def _days(column: pd.Series) -> pd.Series:
+    """Dates without their times. Whichever way round they are read, different days differ."""
+    codes, cells = values.distinct(column)
+    days = np.array([re.sub(r"[ t]?\d+:\d.*", "", values.fold(cell)) for cell in cells], object)
+    return values.labels(pd.Series(days[codes], column.index, name=column.name))[0]
 
 
 def read_times(
@@ -209,7 +167,7 @@ def read_times(
 
 
 def _check_one_trip_each(
-    columns: dict,
+    columns: Columns,
     rows: np.ndarray,
     sold: np.ndarray,
     times: pd.Series | None,
@@ -220,13 +178,9 @@ def _check_one_trip_each(
     keys, rows = [key.name for key in columns["basket"]], rows[sold]
     several = np.count_nonzero(np.bincount(rows) > 1)
     spans = [(place, values.labels(place)[0].cat.codes.to_numpy()) for place in columns["place"]]
-    for date in columns["time"]:
-        if times is None:  # Whichever way round they are read, different dates are different.
-            codes, cells = values.distinct(date)
-            days = [re.sub(r"[ t]?\d+:\d.*", "", values.fold(cell)) or None for cell in cells]
-            spans.append((date, pd.factorize(np.array(days, object))[0][codes]))
-        else:
-            spans.append((date, np.maximum(times.to_numpy("M8[D]").astype(np.int64), -1)))
+    for date in columns["days"]:
+        days = _days(date).cat.codes if times is None else times.to_numpy("M8[D]").astype(np.int64)
+        spans.append((date, np.asarray(days)))
     for column, codes in spans:
         known = codes[sold] >= 0
         some_rows, some_codes = rows[known], codes[sold][known]

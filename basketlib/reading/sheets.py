@@ -1,68 +1,87 @@
-"""Opening a file: whatever its container, it becomes rows of cells."""
+"""Rows of cells, whether they come from text, a workbook or a typed table."""
 
 import csv
-import gzip
 import io
-import os
 import re
-import zipfile
-import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from itertools import islice
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from basketlib._base.checks import check_choice
-from basketlib._base.errors import BasketError, Option, listing
+from basketlib._base.errors import BasketError, listing
 from basketlib._base.progress import spans
 from basketlib._base.tables import as_frame
 from basketlib._base.values import as_text
+from basketlib.reading.cells import Row
 
 MAX_BYTES = 1_000_000_000
 MAX_LINE = 1_000_000
 HEAD = 200
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-SEPARATORS = ["\t", ";", "|", ","]
 
-Row = list[str]
-Judge = Callable[[list[Row]], int]  # How much some first rows look like the top of a till export.
+
+def check_size(n_bytes: int) -> None:
+    if n_bytes > MAX_BYTES:
+        raise BasketError(
+            f"The limit is {MAX_BYTES:,} bytes, unpacked. Split the file into a folder of smaller "
+            "ones, and use PartitionedBaskets."
+        )
 
 
 class Sheet:
     """Rows of text, numbered from 1 as a spreadsheet numbers them."""
 
-    holds_lists = False  # Whether the container itself says that each row is a basket.
+    holds_lists = False  # Whether the format itself says that each row is a basket.
+    header_lines = 1  # How many of the file's lines a header takes.
+    wrapped = 0  # How many only carry on a cell from the line above.
 
-    def __init__(self, cells: Iterable[Row] = ()) -> None:
-        self._cells = cells
-        self.head = list(islice(self.rows(), HEAD))
+    def __init__(self, cells: list[Row], holds_lists: bool = False) -> None:
+        self._cells, self.holds_lists = cells, holds_lists
+        self.head, self.n_lines = cells[:HEAD], len(cells)
 
     def rows(self) -> Iterator[Row]:
         return iter(self._cells)
 
     def columns(self, skip: int, width: int, wanted: list[int]) -> pd.DataFrame:
         """The wanted columns of a table of this width that starts after `skip` rows."""
-        cells = []
+        cells, lengths = [], Counter[int]()
+        usual = [row for row in self.head[skip:] if "".join(row).strip()]
+        # A stray separator may push nothing but a blank cell past the last column.
+        may_hide = not all("".join(row[width - 1 : width]).strip() for row in usual)
+        widest = max(width, np.median([len(row) for row in usual] or 0))
         for number, row in enumerate(islice(self.rows(), skip, None), skip + 1):
-            if len(row) > width and "".join(row[width:]).strip():
+            if "".join(row[width:]).strip() or (may_hide and len(row) > widest and any(row)):
                 raise BasketError(
                     f"Row {number:,} has {len(row)} cells, but the table has {width} columns: "
                     f"{listing(row)}. Put quotes round any name that holds the separator."
                 )
+            lengths[len(row)] += any(row)
             cells.append([row[i] if i < len(row) else "" for i in wanted])
+        self.check_even(skip, +lengths)
         return pd.DataFrame(cells, range(skip + 1, skip + 1 + len(cells)), wanted, dtype=object)
+
+    def check_even(self, skip: int, lengths: Counter[int]) -> None:
+        """Some programs leave out the empty cells at a row's end, but hardly in just one row."""
+        if len(lengths) != 2 or min(lengths.values()) > 1 or lengths.total() < 4:
+            return
+        usual = max(lengths, key=lengths.__getitem__)
+        for number, row in enumerate(islice(self.rows(), skip, None), skip + 1):
+            is_footer = re.fullmatch(r"(?is).*(total|sum\b).*|\w+:? [^\0,]+ [^\0]*", "\0".join(row))
+            if any(row) and len(row) != usual and not is_footer:
+                found = f"Row {number:,} has {len(row)} cells, and every other has {usual}"
+                raise BasketError(f"{found}: {listing(row)}. Mend it, or delete it.")
 
 
 class TableSheet(Sheet):
     """A table whose columns have names and types already."""
 
-    def __init__(self, table: pd.DataFrame) -> None:
-        self._table = table
-        self.head = list(self._rows_of(table.iloc[:HEAD]))
+    def __init__(self, table: pd.DataFrame, header_lines: int = 0) -> None:
+        self._table, self.head = table, list(self._rows_of(table.iloc[:HEAD]))
+        self.header_lines, self.n_lines = header_lines, header_lines + len(table)
 
     def rows(self) -> Iterator[Row]:
         return self._rows_of(self._part(list(range(self._table.shape[1]))))
@@ -77,6 +96,9 @@ class TableSheet(Sheet):
 
     def columns(self, skip: int, width: int, wanted: list[int]) -> pd.DataFrame:
         frame = self._part(wanted).set_axis(wanted, axis=1)
+        for i in wanted:
+            if not all(map(pd.api.types.is_scalar, frame[i].iloc[:HEAD])):
+                frame[i] = [as_text(cell) for cell in frame[i]]
         return frame.set_axis(range(2, len(frame) + 2)).iloc[max(skip - 1, 0) :]
 
 
@@ -88,9 +110,9 @@ class ParquetSheet(TableSheet):
 
         with _parquet(source) as file:
             self._source, self._groups = source, groups or range(file.num_row_groups)
-            self._rows = sum(file.metadata.row_group(i).num_rows for i in self._groups)
             first = islice(file.iter_batches(HEAD, self._groups), 1)
             super().__init__(as_frame(pa.Table.from_batches(list(first), file.schema_arrow)))
+            self.n_lines = sum(file.metadata.row_group(i).num_rows for i in self._groups)
 
     @staticmethod
     def stretches(source: Any, lines: int) -> list[range]:
@@ -100,159 +122,9 @@ class ParquetSheet(TableSheet):
         return [range(*ends) for ends in spans(np.array(sizes, int), lines)]
 
     def _part(self, wanted: list[int]) -> pd.DataFrame:
-        _within_limit(range(8 * self._rows * len(wanted)))
+        check_size(8 * self.n_lines * min(len(wanted), 4))
         with _parquet(self._source) as file:
             return as_frame(file.read_row_groups(self._groups, list(self._table.columns[wanted])))
-
-
-class TextSheet(Sheet):
-    def __init__(self, data: bytes, separator: str) -> None:
-        """`data` is UTF-8."""
-        self._data, self._separator, self.holds_lists = data, separator, separator == " "
-        self.head = list(islice(self.rows(), HEAD))
-
-    def rows(self) -> Iterator[Row]:
-        lines = io.TextIOWrapper(io.BytesIO(self._data), "utf-8", newline="")
-        reader = csv.reader(lines, delimiter=self._separator, skipinitialspace=True)
-        try:
-            yield from reader
-        except csv.Error as error:
-            raise BasketError(f"Line {reader.line_num:,}: {error}. Is a quote left open?") from None
-
-    def columns(self, skip: int, width: int, wanted: list[int]) -> pd.DataFrame:
-        import pyarrow as pa
-        from pyarrow import csv as arrow
-
-        # Arrow is ten times as fast, but takes only even rows with no space before a quote.
-        if f'{self._separator} "'.encode() in self._data[:MAX_LINE]:
-            return super().columns(skip, width, wanted)
-        names, text = [str(i) for i in wanted], pa.dictionary(pa.int32(), pa.string())
-        try:
-            table = arrow.read_csv(
-                pa.py_buffer(self._data),
-                arrow.ReadOptions(
-                    column_names=list(map(str, range(width))),
-                    skip_rows_after_names=skip,
-                    block_size=2 * MAX_LINE,
-                ),
-                arrow.ParseOptions(
-                    delimiter=self._separator, newlines_in_values=True, ignore_empty_lines=False
-                ),
-                arrow.ConvertOptions(
-                    include_columns=names, column_types=dict.fromkeys(names, text)
-                ),
-            )
-        except pa.ArrowInvalid:
-            return super().columns(skip, width, wanted)
-        frame = table.to_pandas().set_axis(wanted, axis=1)
-        return frame.set_axis(range(skip + 1, skip + 1 + len(frame)))
-
-
-def open_sheet(
-    source: Any,
-    judge: Judge,
-    encoding: str | None = None,
-    separator: str | None = None,
-    sheet: str | None = None,
-) -> tuple[Sheet, str]:
-    """The source's cells, and its name. Containers are told by their first bytes."""
-    if isinstance(source, pd.DataFrame) or hasattr(source, "__arrow_c_stream__"):
-        return TableSheet(as_frame(source)), "the table"
-    name = "the file"
-    try:
-        data, name = _contents(source)
-        if data[:2] == b"\x1f\x8b":
-            data = _within_limit(gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1))
-    except (OSError, EOFError, zlib.error, UnicodeError) as error:
-        name = os.fspath(source) if isinstance(source, str | os.PathLike) else name
-        raise BasketError(
-            f"Cannot read {name}: {getattr(error, 'strerror', 0) or error}."
-        ) from None
-    if data[:4] == b"PAR1":
-        return ParquetSheet(data), name
-    if data[:4] in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-        return _workbook(data, judge, sheet), name
-    data = _as_utf8(data, encoding) if isinstance(data, bytes) else data.encode()
-    return _text(data.removeprefix(b"\xef\xbb\xbf").rstrip(b"\x1a"), name, judge, separator), name
-
-
-def _contents(source: Any) -> tuple[Any, str]:
-    source = getattr(source, "value", source)  # An upload widget holds a tuple of files.
-    if isinstance(source, tuple):
-        if len(source) != 1:
-            raise BasketError(f"Upload one file. There are {len(source)}.")
-        source = source[0]
-    if isinstance(source, Mapping) and "content" in source:
-        return _within_limit(bytes(source["content"])), source.get("name", "the upload")
-    if isinstance(source, bytes | memoryview):
-        return _within_limit(bytes(source)), "the file"
-    if isinstance(source, str | os.PathLike):
-        _within_limit(range(os.path.getsize(source)))
-        with open(source, "rb") as file:
-            return _contents(file)
-    if not hasattr(source, "read"):
-        raise BasketError(
-            f"Expected a path, an open file, an upload or a table, not a {type(source).__name__}."
-        )
-    return _within_limit(source.read(MAX_BYTES + 1)), Path(
-        str(getattr(source, "name", "the file"))
-    ).name
-
-
-def _within_limit(data: Any) -> Any:
-    if len(data) > MAX_BYTES:
-        raise BasketError(
-            f"The limit is {MAX_BYTES:,} bytes, unpacked. Split the file into a folder of smaller "
-            "ones, and use PartitionedBaskets."
-        )
-    return data
-
-
-def _as_utf8(data: bytes, encoding: str | None) -> bytes:
-    from charset_normalizer import from_bytes
-
-    if encoding is not None:
-        try:
-            return data.decode(encoding).encode()
-        except (LookupError, UnicodeError) as error:
-            raise BasketError(
-                "Cannot read with ", Option("encoding", encoding), f": {error}"
-            ) from None
-    # Product codes look like gibberish, so no decoding is judged by its looks: the first that
-    # fits wins.
-    found = from_bytes(data, cp_isolation=ENCODINGS, threshold=99, preemptive_behaviour=False)
-    best = min(found, key=lambda each: ENCODINGS.index(each.encoding), default=None)
-    if best is not None and best.encoding != "utf_8":
-        data = str(best).encode()
-    if best is None or b"\0" in data:
-        raise BasketError(
-            "This is not text in UTF-8, UTF-16 or Windows-1252, nor an Excel or Parquet file. "
-            "If it is text, name its encoding, as in ",
-            Option("encoding", "shift_jis"),
-        )
-    return data
-
-
-def _text(data: bytes, name: str, judge: Judge, separator: str | None) -> Sheet:
-    start = 0
-    while len(data) - start > MAX_LINE:
-        if (end := max(data.rfind(mark, start, start + MAX_LINE + 1) for mark in b"\n\r")) < 0:
-            raise BasketError(f"A line is longer than the limit of {MAX_LINE:,} bytes.")
-        start = end + 1
-    if re.match(rb'\s*(\[\s*[\[{]|\{\s*"|<[!?]|<html|%PDF)', data):
-        raise BasketError("This looks like JSON, XML or PDF. Export it as CSV, Excel or Parquet.")
-    if hint := re.match(rb'"?sep=(.)"?(?=[\r\n])', data):  # Excel's way to name the separator.
-        data, separator = data[hint.end() :], separator or hint[1].decode()
-    if separator is not None and len(separator) != 1:
-        raise BasketError(Option("separator"), f" must be one character, not {separator!r}.")
-    if separator is not None:
-        return TextSheet(data, separator)
-    sheets = [TextSheet(data, each) for each in SEPARATORS]
-    split = [sum(len(row) > 1 for row in sheet.head) for sheet in sheets]
-    is_fimi = re.search(r"\.dat(\.gz)?$", name, re.I) or re.fullmatch(rb"[\d\s]*", data[:10_000])
-    if is_fimi and not any(split):
-        return TextSheet(data, " ")
-    return max(zip(sheets, split, strict=True), key=lambda each: (judge(each[0].head), each[1]))[0]
 
 
 @contextmanager
@@ -263,29 +135,70 @@ def _parquet(source: Any) -> Iterator[Any]:
     try:
         with ParquetFile(pa.py_buffer(source) if isinstance(source, bytes) else source) as file:
             yield file
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, UnicodeError) as error:
         raise BasketError(f"This is not a readable Parquet file: {error}") from None
 
 
-def _workbook(data: bytes, judge: Judge, wanted: str | None) -> Sheet:
-    from python_calamine import CalamineError, CalamineWorkbook
+class TextSheet(Sheet):
+    """CSV and its kin, in UTF-8. The head is read leniently, since the separator may be wrong."""
 
-    try:
-        if data[:2] == b"PK":
-            parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
-            _within_limit(range(sum(part.file_size for part in parts)))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        check_choice("sheet", wanted or book.sheet_names[0], book.sheet_names)
-        sheets = {
-            name: Sheet([list(map(as_text, row)) for row in rows])
-            for name in ([wanted] if wanted else book.sheet_names)
-            if (rows := book.get_sheet_by_name(name, load_merged_cells=False).to_python(False))
-        }
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise BasketError(
-            f"Not a readable workbook ({error}). If it is a zip, unpack it."
-        ) from None
-    likely = [sheet for sheet in sheets.values() if len(sheets) == 1 or judge(sheet.head) > 1]
-    if sheets and len(likely) != 1:
-        raise BasketError("Which sheet has the sales? Give ", Option("sheet", *sheets), ".")
-    return likely[0] if sheets else Sheet()
+    def __init__(self, data: bytes, separator: str, n_lines: int) -> None:
+        self._data, self._separator, self.n_lines = data, separator, n_lines
+        self.head, self.holds_lists = [], separator == " "
+        with suppress(csv.Error):
+            self.head.extend(islice(self._reader(self._text()), HEAD))
+
+    def _text(self) -> io.TextIOWrapper:
+        return io.TextIOWrapper(io.BytesIO(self._data), "utf-8", newline="")
+
+    def _reader(self, lines: Iterable[str], strict: bool = False) -> Any:
+        return csv.reader(lines, delimiter=self._separator, skipinitialspace=True, strict=strict)
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self._text().readlines()
+
+    def rows(self) -> Iterator[Row]:
+        """Every row, or an error at the line where the rows and the file's lines part."""
+        # A quote that is open on the last line shows itself by swallowing one more.
+        reader, done, self.wrapped = self._reader(chain(self._text(), ["\n"])), 0, 0
+        try:
+            for row in reader:
+                if reader.line_num > done + 1 or "".join(row).count('"') % 2:
+                    self._check_wrapped(row, self._lines[done : reader.line_num])
+                    self.wrapped += reader.line_num - done - 1
+                if (done := reader.line_num) <= self.n_lines:
+                    yield row
+        except csv.Error:
+            line = self._lines[done].strip()
+            raise BasketError(f"A quote is left open on line {done + 1:,}: {line:.80}") from None
+
+    def _check_wrapped(self, row: Row, lines: list[str]) -> None:
+        """A cell may take several lines, if its quote closes and those lines are not rows."""
+        next(self._reader(lines, strict=True))
+        inside = "".join(cell for cell in row if "\n" in cell or "\r" in cell)
+        separators = inside.count(self._separator) - inside.count(self._separator + " ")
+        if separators >= max(1, (len(row) - 1) * sum(bool(line.strip()) for line in lines[1:])):
+            raise csv.Error
+
+    def columns(self, skip: int, width: int, wanted: list[int]) -> pd.DataFrame:
+        """Arrow is ten times as fast, but takes only even rows, of one line each."""
+        import pyarrow as pa
+        from pyarrow import csv as arrow
+
+        names, text = [str(i) for i in range(width)], pa.dictionary(pa.int32(), pa.string())
+        with suppress(pa.ArrowInvalid):
+            frame = arrow.read_csv(
+                pa.py_buffer(self._data),
+                arrow.ReadOptions(column_names=names, skip_rows=skip, block_size=2 * MAX_LINE),
+                arrow.ParseOptions(delimiter=self._separator, ignore_empty_lines=False),
+                arrow.ConvertOptions(
+                    include_columns=[names[i] for i in wanted],
+                    column_types=dict.fromkeys(names, text),
+                ),
+            ).to_pandas()
+            # A space and then a quote may be a cell's start, or a stray quote's work.
+            is_spaced = any(frame[i].cat.categories.str.match(' .*"').any() for i in frame)
+            if skip + len(frame) == self.n_lines and not is_spaced:
+                return frame.set_axis(wanted, axis=1).set_axis(range(skip + 1, self.n_lines + 1))
+        return super().columns(skip, width, wanted)

@@ -34,7 +34,7 @@ def outsize(sizes: np.ndarray) -> int:
 def check_not_rounded(labels: pd.Series) -> None:
     if labels.cat.categories.dtype.kind == "i":
         return
-    rounded = labels.cat.categories.astype(str).str.fullmatch(r"\d[.,]\d+[Ee]\+\d+")
+    rounded = labels.cat.categories.astype(str).str.fullmatch(r"\d([.,]\d+)?[Ee]\+\d+")
     if (bad := np.append(rounded, False)[labels.cat.codes]).any():
         raise BasketError(
             f"A spreadsheet has rounded the ids in {labels.name!r}: "

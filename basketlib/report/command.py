@@ -11,10 +11,17 @@ from typing import Any
 import basketlib as bl
 from basketlib._base.errors import Option, worded
 from basketlib._base.labels import as_list
-from basketlib.reading.lines import is_column
-from basketlib.reading.reader import LAYOUTS
+from basketlib.reading.columns import is_column
+from basketlib.reading.layouts import LAYOUTS
 
 YES_NO = argparse.BooleanOptionalAction
+OPTIONAL_COLUMNS = {
+    "quantity": "how many were bought; negative for a refund",
+    "amount": "what the line came to; negative for a refund",
+    "status": "the column that says refunded, failed or cancelled",
+    "time": "the date",
+    "customer": "who bought each basket",
+}
 
 
 def parser() -> argparse.ArgumentParser:
@@ -27,7 +34,7 @@ def parser() -> argparse.ArgumentParser:
     for each in (top, report):
         each.add_argument("--version", action="version", version=f"basketlib {bl.__version__}")
     source = report.add_mutually_exclusive_group(required=True)
-    source.add_argument("file", nargs="?", help="CSV, TSV, Excel, Parquet or .dat; may be gzipped")
+    source.add_argument("file", nargs="?", help="CSV, Excel, Parquet and others; may be zipped")
     source.add_argument("--demo", action="store_true", help="use a simulated shop instead")
     add = report.add_argument
     add("-o", "--output", default="report.html", help="the page to write (default: report.html)")
@@ -36,11 +43,9 @@ def parser() -> argparse.ArgumentParser:
     add = report.add_argument_group("columns").add_argument
     add("--basket", action="append", help="the basket's column; repeat it if there are several")
     add("--item", help="the item's column")
-    add("--quantity", help="the column in which refunds are negative")
-    add("--no-quantity", dest="quantity", action="store_const", const=False, help="ignore it")
-    add("--time", help="the date's column")
-    add("--customer", metavar="COLUMN", help="the column that says who bought each basket")
-    add("--no-customer", dest="customer", action="store_const", const=False, help="ignore it")
+    for name, what in OPTIONAL_COLUMNS.items():
+        add(f"--{name}", metavar="COLUMN", help=what)
+        add(f"--no-{name}", dest=name, action="store_const", const=False, help="ignore it")
     add("--names", help="a column, or a second file, with the items' names")
     add("--categories", help="a column, or a second file, with the items' categories")
     add = report.add_argument_group("what to leave out").add_argument
@@ -52,8 +57,8 @@ def parser() -> argparse.ArgumentParser:
     add("--header", action=YES_NO, help="whether there is a row of column names")
     add("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
     add("--separator", help="the character between cells")
-    add("--encoding", help="if not UTF-8, UTF-16 or Windows-1252")
-    add("--sheet", help="the sheet of a workbook")
+    add("--encoding", help="if names come out garbled: cp1251, for instance")
+    add("--sheet", action="append", help="the sheet of a workbook; repeat it for several")
     return top
 
 

@@ -14,7 +14,8 @@ from basketlib._base.account import Account
 from basketlib._base.errors import BasketError, Message, Option, unknown, worded
 from basketlib._base.labels import as_list
 from basketlib.baskets import Baskets
-from basketlib.reading.reader import LAYOUTS, read_baskets
+from basketlib.reading.layouts import LAYOUTS
+from basketlib.reading.reader import read_baskets
 from basketlib.widgets.answers import Menu, Tick, Ticks, Typed
 from basketlib.widgets.live import Panel, table, text
 from basketlib.widgets.sending import UploadButton

@@ -6,8 +6,8 @@ import re
 from collections import Counter
 from pathlib import Path
 
+import chardet
 import pandas as pd
-from charset_normalizer import from_bytes
 from python_calamine import CalamineError
 
 # Headings of a column of ids, the likeliest first, in lower case with only their letters kept.
@@ -15,7 +15,7 @@ HEADINGS = [
     *("studentid", "studentnumber", "studentno", "idnumber", "sisuserid", "id", "userid"),
     *("username", "login", "email", "emailaddress", "student", "students", "name", "names"),
 ]
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 SPREADSHEETS = {".xlsx", ".xlsm", ".xls", ".ods"}
 # An id names a folder and a file, on any system.
 SAFE = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d|shop)$)\w[\w .,@+'’-]{0,79}(?<![ .])", re.I)
@@ -54,8 +54,9 @@ def _rows(path: Path) -> list[list[str]]:
         except CalamineError:
             raise RosterError(f"{path.name} does not open as a spreadsheet.") from None
         return sheet.to_numpy().tolist()
-    decoded = from_bytes(path.read_bytes(), threshold=1, cp_isolation=ENCODINGS).best()
-    if decoded is None or "\0" in (text := str(decoded)):
+    data = path.read_bytes()
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)
+    if found["encoding"] is None or "\0" in (text := data.decode(found["encoding"], "replace")):
         raise RosterError(f"{path.name} is not a list of ids. Save it as CSV or as .xlsx.")
     text = re.sub(r"\Asep=.\s*", "", text).strip("\r\n")
     separator = max(",;\t", key=next(iter(text.splitlines()), "").count)

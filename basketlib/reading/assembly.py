@@ -1,0 +1,108 @@
+"""From the entries of any layout to `Baskets`, with every line of the file accounted for."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from basketlib._base import values
+from basketlib._base.account import Account
+from basketlib._base.errors import BasketError, Message, Option, listing, unknown
+from basketlib._base.labels import as_list, encode
+from basketlib._base.tables import earliest, without_unused
+from basketlib.baskets import Baskets
+from basketlib.reading.customers import read_customers
+from basketlib.reading.lines import Lines
+from basketlib.reading.lookups import lookup
+from basketlib.reading.options import Options
+from basketlib.reading.suspects import outsize, suspect_items
+
+
+def assemble(lines: Lines, options: Options, account: Account) -> Baskets:
+    kept, skus = lines.bought.copy(), lines.items.cat.categories
+    numbers = lines.items.cat.codes.to_numpy()
+    names, filed = (lookup(role, lines, options, account) for role in ("names", "categories"))
+    items = skus if names is None else _named(skus, names)
+    facts = {} if names is None else {"sku": skus}
+    if filed is not None:
+        facts["category"] = pd.Index(filed.fillna("(none)"))
+
+    def leave_out(mask: np.ndarray, what: str) -> None:
+        account.drop(mask & kept, what, are_lines=lines.spans is None)
+        kept[mask] = False
+
+    for name in as_list(options.exclude):
+        key = values.fold(name)
+        found = (skus.map(values.fold) == key) | (items.map(values.fold) == key)
+        if not found.any() and key not in lines.not_items:
+            raise unknown("item", name, items)
+        leave_out(found[numbers], f"of {name!r}, as asked")
+    is_sold, suspects = np.bincount(numbers[kept], minlength=len(skus)) > 0, []
+    for kind, found in suspect_items(items, skus).items():
+        if (found := found & is_sold).any() and options.drop_suspects:
+            leave_out(found[numbers], f"of {kind}: {listing(items[found])}")
+        elif found.any():
+            suspects.append(f"These look like {kind}: {listing(items[found])}.")
+
+    baskets, stays = _build(lines, kept, items, facts)
+    most = outsize(baskets.sizes)
+    if (too_large := baskets.sizes > most).any():
+        what = f"{too_large.sum():,} basket(s) of over {most:,} items"
+        if options.drop_suspects:
+            leave_out(np.isin(lines.rows, np.flatnonzero(stays)[too_large]), f"in {what}")
+            baskets, stays = _build(lines, kept, items, facts)
+        else:
+            suspects.append(f"There are {what}. The largest has {baskets.sizes.max():,}.")
+    if suspects:
+        advice = Message("They are kept. To leave them out, give ", Option("drop_suspects", True))
+        account.suspect += [*suspects, Message(advice, ".")]
+    if len(baskets) > 9 and len(always := baskets.items[baskets.counts >= len(baskets) - 1]):
+        account.suspect.append(f"In every basket, or all but one: {listing(always)}.")
+
+    repeats = int(kept.sum()) - len(baskets.codes)
+    account.merge(repeats, "that repeat an item within its basket", are_lines=lines.spans is None)
+    account.lines["kept"] = len(baskets.codes if lines.spans is None else baskets)
+    if lines.spans is not None:
+        account.merge(lines.spans[stays].sum() - len(baskets), "that add to an earlier basket")
+        account.drop(lines.spans[~stays].sum(), "with nothing left in them")
+    known = dict(baskets.basket_facts)
+    if columns := [column[kept] for column in lines.facts["customer"]]:
+        rows = (np.cumsum(stays) - 1)[lines.rows[kept]]
+        customers = read_customers(columns, rows, len(baskets), options.customer, account)
+        known |= {} if customers is None else {"customer": customers}
+    return replace(baskets, basket_facts=known, account=account)
+
+
+def _build(
+    lines: Lines, kept: np.ndarray, items: pd.Index, facts: dict[str, pd.Index]
+) -> tuple[Baskets, np.ndarray]:
+    """The kept entries as baskets, and which of the file's baskets those are."""
+    if not kept.any():
+        raise BasketError("Nothing is left after the exclusions.")
+    stays = np.zeros(len(lines.ids), bool)
+    if lines.spans is not None:  # A row that the file itself leaves empty is a basket too.
+        stays = (lines.spans > 0) & (np.bincount(lines.rows[lines.bought], None, len(stays)) == 0)
+    stays[lines.rows[kept]] = True
+    rows, ids = (np.cumsum(stays, dtype=np.int32) - 1)[lines.rows[kept]], lines.ids[stays]
+    if isinstance(ids, pd.CategoricalIndex):
+        ids = pd.Index(ids.to_numpy(), name=ids.name)
+    codes = lines.items.cat.codes.to_numpy()[kept]
+    codes, sold = without_unused(codes, pd.RangeIndex(len(items)))
+    order, labels = encode(pd.Series(items[sold]))
+    times = {}
+    for column in lines.facts["time"]:
+        times["time"] = earliest(column[kept], rows, len(ids))
+    facts = {name: fact[sold[np.argsort(order)]] for name, fact in facts.items()}
+    baskets = Baskets(
+        rows=rows, codes=order[codes], ids=ids, items=labels, basket_facts=times, item_facts=facts
+    )
+    return baskets, stays
+
+
+def _named(skus: pd.Index, names: pd.Series) -> pd.Index:
+    """Names in place of SKUs. Where two items have one name, the SKU tells them apart."""
+    texts = pd.Series(skus.astype(str), names.index)
+    names = names.fillna(texts).astype(str)
+    while (shared := names.str.casefold().duplicated(keep=False)).any():
+        names = names.where(~shared, names + " (" + texts + ")")
+    return pd.Index(names)

@@ -12,6 +12,7 @@ import time
 from contextlib import contextmanager
 
 import numpy as np
+import pandas as pd
 import pytest
 from lessons import LESSONS, ROOT, cells
 from PIL import Image
@@ -279,15 +280,111 @@ for _ in progress_bar("waiting", 40, range(40)): time.sleep(0.1)`);
     expect(outputs).to_be_hidden()
 
 
-def test_a_file_can_be_uploaded(page, server, tmp_path):
+def upload(panel, path):
+    with panel.page.expect_file_chooser() as chooser:
+        panel.locator(".basketlib-upload button").click()
+    chooser.value.set_files(path)
+
+
+def control(panel, label):
+    return panel.get_by_label(label, exact=True)
+
+
+@pytest.fixture
+def reader(page, server):
+    panel = next(run_lesson(page, server, lesson("own_data")))
+    panel.evaluate("panel => panel.scrollIntoView()")
+    return panel
+
+
+def test_an_oversized_upload_is_refused_and_the_next_ones_are_read(page, reader, tmp_path):
     from playwright.sync_api import expect
 
-    (tmp_path / "mine.csv").write_text("order,item\n1,tea\n1,jam\n2,tea\n")
-    panel = next(run_lesson(page, server, lesson("own_data")))
-    with page.expect_file_chooser() as chooser:
-        panel.get_by_role("button", name="Upload").click()
-    chooser.value.set_files(tmp_path / "mine.csv")
-    expect(panel).to_contain_text("2 baskets of 2 items, from mine.csv")
+    keep_picture(page, "upload-sample")
+    assert reader.bounding_box()["height"] <= page.locator(".jp-Notebook").bounding_box()["height"]
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(300_000_000)
+    upload(reader, tmp_path / "huge.csv")
+    expect(reader).to_contain_text("huge.csv is too large to upload: it has 300.0 MB")
+    expect(cell_of(reader)).not_to_contain_text("corner_cafe")
+    expect(reader).not_to_contain_text("Receipt No")
+    keep_picture(page, "upload-oversized")
+
+    # This is more than the server takes in one message.
+    lines = (f"{i // 2},{['tea', 'jam', 'bun'][i % 3]}\n" for i in range(1_200_000))
+    (tmp_path / "mine.csv").write_text("order,item\n" + "".join(lines))
+    assert (tmp_path / "mine.csv").stat().st_size > 12_000_000
+    upload(reader, tmp_path / "mine.csv")
+    expect(reader).to_contain_text("600,000 baskets of 3 items, from mine.csv")
+
+    (tmp_path / "mine.csv").write_text("order,item\n1,tea\n1,<img src=x>\n2,tea\n2,$x^2$\n")
+    upload(reader, tmp_path / "mine.csv")
+    expect(reader).to_contain_text("2 baskets of 3 items, from mine.csv")
+    expect(reader.locator("td:last-child")).to_have_text(["tea", "<img src=x>", "tea", "$x^2$"])
+
+
+def test_an_upload_overtakes_one_that_is_on_its_way(reader, tmp_path):
+    from playwright.sync_api import expect
+
+    with (tmp_path / "slow.csv").open("wb") as file:
+        file.truncate(190_000_000)
+    (tmp_path / "quick.csv").write_text("order,item\n1,tea\n1,jam\n2,tea\n")
+    upload(reader, tmp_path / "slow.csv")
+    expect(reader.locator(".mathjax_ignore")).to_have_text("slow.csv is on its way.")
+    upload(reader, tmp_path / "quick.csv")
+    expect(reader).to_contain_text("2 baskets of 2 items, from quick.csv")
+    expect(reader.get_by_role("button", name="Upload")).to_be_visible()
+
+
+def test_an_uploaded_workbook_asks_for_its_sheets(page, reader, tmp_path):
+    from playwright.sync_api import expect
+
+    sheets = {"$5 to $9": ([1, 1, 2], ["tea", "jam", "tea"]), "<b>": ([3, 3], ["tea", "bun"])}
+    with pd.ExcelWriter(tmp_path / "two.xlsx") as book:
+        for name, (orders, items) in sheets.items():
+            frame = pd.DataFrame({"order": orders, "item": items})
+            frame.to_excel(book, sheet_name=name, index=False)
+    upload(reader, tmp_path / "two.xlsx")
+    expect(reader.get_by_role("alert")).to_contain_text("Sheets")
+    keep_picture(page, "upload-sheets-asked")
+    control(reader, "$5 to $9").check()
+    expect(reader).to_contain_text("2 baskets of 2 items")
+    control(reader, "<b>").check()
+    expect(reader).to_contain_text("3 baskets of 3 items")
+    control(reader, "All controls").check()
+    control(reader, "Leave out").fill("jam")
+    control(reader, "Leave out").press("Enter")
+    expect(reader).to_contain_text("3 baskets of 2 items")
+    expect(control(reader, "Leave out")).to_have_value("")
+    keep_picture(page, "upload-sheets-answered")
+
+
+def test_an_upload_with_no_header_is_read_by_its_columns_numbers(page, reader, tmp_path):
+    from playwright.sync_api import expect
+
+    (tmp_path / "bare.csv").write_text("101,tea,2.5\n101,jam,3.1\n102,tea,2.5\n102,bun,1.2\n")
+    upload(reader, tmp_path / "bare.csv")
+    expect(reader.locator(".basketlib-rows")).to_contain_text("jam")
+    keep_picture(page, "upload-bare-asked")
+    control(reader, "Basket").select_option("column 1")
+    control(reader, "Item").select_option("column 2")
+    expect(reader).to_contain_text("2 baskets of 3 items, from bare.csv")
+    expect(control(reader, "Item")).to_have_value("column 2")
+    keep_picture(page, "upload-bare-answered")
+
+
+def test_the_customer_menu_changes_who_bought(reader, tmp_path):
+    from playwright.sync_api import expect
+
+    lines = ["order,item,customer,card", "1,tea,a,p", "1,jam,a,p", "2,tea,a,q", "3,jam,b,r"]
+    (tmp_path / "mine.csv").write_text("\n".join(lines))
+    upload(reader, tmp_path / "mine.csv")
+    expect(reader).to_contain_text("2 customer")
+    control(reader, "Customer").select_option("card")
+    expect(reader).to_contain_text("3 customer")
+    control(reader, "Customer").select_option("none")
+    expect(reader.locator(".mathjax_ignore")).not_to_contain_text("3 customer")
+    expect(control(reader, "Customer")).to_have_value("none")
 
 
 @pytest.mark.parametrize("width", [360, 1280])

@@ -38,8 +38,8 @@ class Menu(w.Dropdown):
     def offer(self, values: Iterable[Any]) -> None:
         self._list([*self._values(), *values], self.value)
 
-    def forget(self) -> None:
-        self._list([*self._fixed, self.value], self.value)
+    def forget(self, instead: Iterable[Any] = ()) -> None:
+        self._list([*self._fixed, *instead, self.value], self.value)
 
     def words(self, value: Any) -> str:
         return self._fixed.get(value, "none" if value is False else str(value))

@@ -20,7 +20,7 @@ from basketlib.widgets.live import text
 MB = 1_000_000
 PIECE = 3 * MB
 MOST_BYTES = 200 * MB
-MEMORY_PER_BYTE = 40  # Reading takes up to half of this. The analysis and Jupyter need the rest.
+MEMORY_PER_BYTE = 40  # Reading very short lines takes half of this. Jupyter needs some too.
 SCRIPT = resources.files(__package__).joinpath("sending.js").read_text("utf-8")
 
 

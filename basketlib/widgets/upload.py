@@ -15,7 +15,7 @@ from basketlib._base.errors import BasketError, Message, Option, unknown, worded
 from basketlib._base.labels import as_list
 from basketlib.baskets import Baskets
 from basketlib.reading.layouts import LAYOUTS
-from basketlib.reading.reader import read_baskets
+from basketlib.reading.reader import first_rows, read_baskets
 from basketlib.widgets.answers import Menu, Tick, Ticks, Typed
 from basketlib.widgets.live import Panel, table, text
 from basketlib.widgets.sending import UploadButton
@@ -30,21 +30,6 @@ EVERYDAY = ["item", "basket", "quantity", "time", "customer", "drop_suspects"]
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gbk", "big5", "shift_jis", "euc_kr"]
 MOST_COLUMNS, MOST_LETTERS = 30, 40
-
-
-def first_rows(source: Any, **options: Any) -> pd.DataFrame:  # STAND-IN
-    from basketlib.reading import reader as r
-
-    header = options.pop("header", None)
-    if "sheet" in options:
-        options["sheet"] = as_list(options["sheet"])[0]
-    sheet = r.open_sheet(source, lambda head: r.find_header(head, [])[1], **options)[0]
-    if not sheet.head:
-        raise BasketError("nothing")
-    found = r.long_header(sheet, r.Options(header=header))
-    return pd.DataFrame(
-        [dict(zip(found.names, x, strict=False)) for x in sheet.head[found.skip :][:5]]
-    )
 
 
 def reader_controls() -> dict[str, Any]:
@@ -173,8 +158,7 @@ class FileReader(Panel):
             rows = pd.DataFrame()
         self._opened_with, self.rows.value = options, preview(rows)
         for name in BASKET + COLUMNS:
-            self.controls[name].forget()
-            self.controls[name].offer(filter(None, rows.columns))
+            self.controls[name].forget(instead=rows.columns)
 
     def _heed(self, lines: list[str]) -> None:
         """Bring out the controls that these lines name, with the values that they suggest."""

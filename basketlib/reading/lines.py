@@ -1,7 +1,7 @@
 """The layout with a line for each item: which lines are purchases, and in which baskets."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,6 +19,8 @@ from basketlib.reading.options import Options
 from basketlib.reading.refunds import Columns
 from basketlib.reading.sheets import HEAD, Sheet
 from basketlib.reading.suspects import check_not_rounded
+
+MOST_SPANNING = 0.2  # Of the baskets with several lines. A few may well run past midnight.
 
 
 @dataclass
@@ -135,7 +137,7 @@ def basket_keys(columns: Columns, times: pd.Series | None, account: Account) -> 
         is_parsed = times is not None and key.name == times.name
         if key.name in dates and by_day:
             account.read.append(f"A basket takes in one whole day of {key.name!r}.")
-            keys.append(times.dt.normalize() if is_parsed and times is not None else _days(key))
+            keys.append(times.dt.normalize() if is_parsed and times is not None else days_of(key))
         elif is_parsed:
             keys.append(times)
         else:
@@ -143,7 +145,7 @@ def basket_keys(columns: Columns, times: pd.Series | None, account: Account) -> 
     return keys
 
 
-def _days(column: pd.Series) -> pd.Series:
+def days_of(column: pd.Series) -> pd.Series:
     """Dates without their times. Whichever way round they are read, different days differ."""
     codes, cells = values.distinct(column)
     days = np.array([re.sub(r"[ t]?\d+:\d.*", "", values.fold(cell)) for cell in cells], object)
@@ -179,21 +181,31 @@ def _check_one_trip_each(
     several = np.count_nonzero(np.bincount(rows) > 1)
     spans = [(place, values.labels(place)[0].cat.codes.to_numpy()) for place in columns["place"]]
     for date in columns["days"]:
-        days = _days(date).cat.codes if times is None else times.to_numpy("M8[D]").astype(np.int64)
+        days = (
+            days_of(date).cat.codes if times is None else times.to_numpy("M8[D]").astype(np.int64)
+        )
         spans.append((date, np.asarray(days)))
     for column, codes in spans:
-        known = codes[sold] >= 0
-        some_rows, some_codes = rows[known], codes[sold][known]
-        one_of_each = np.zeros(rows.max(initial=0) + 1, np.int64)
-        one_of_each[some_rows] = some_codes
-        if spanning := len(np.unique(some_rows[some_codes != one_of_each[some_rows]])):
-            finding = Message(
-                f"In {spanning:,} basket(s), {column.name!r} changes from line to line. If "
-                f"{listing(keys)} is a customer, or starts again each day or in each shop, give ",
-                Option("basket", [*keys, column.name]),
-                ".",
-            )
-            if options.basket is None and spanning > 0.2 * several:
+        if spanning := count_spanning(rows, codes[sold]):
+            finding = spanning_found(spanning, keys, column.name)
+            if options.basket is None and spanning > MOST_SPANNING * several:
                 otherwise = Option("basket", keys[0])
                 raise BasketError(finding, " If it really is the basket, give ", otherwise, ".")
             account.suspect.append(finding)
+
+
+def count_spanning(rows: np.ndarray, codes: np.ndarray) -> int:
+    """How many baskets have lines that differ in their codes. One below zero is unknown."""
+    rows, codes = rows[codes >= 0], codes[codes >= 0]
+    one_of_each = np.zeros(rows.max(initial=0) + 1, codes.dtype)
+    one_of_each[rows] = codes
+    return len(np.unique(rows[codes != one_of_each[rows]]))
+
+
+def spanning_found(n_baskets: int, keys: list, name: Hashable) -> Message:
+    return Message(
+        f"In {n_baskets:,} basket(s), {name!r} changes from line to line. If "
+        f"{listing(keys)} is a customer, or starts again each day or in each shop, give ",
+        Option("basket", [*keys, name]),
+        ".",
+    )

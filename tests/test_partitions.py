@@ -1,9 +1,11 @@
 """Partitioned logs give the in-memory answers, count for count."""
 
 import gc
+import inspect
 import os
 import re
 import tempfile
+import zipfile
 from itertools import pairwise
 
 import dask.dataframe as dd
@@ -16,7 +18,7 @@ from distributed import Client, LocalCluster
 import basketlib as bl
 from basketlib import BasketError, PartitionedBaskets
 from basketlib.partitions import baskets as partitioned
-from basketlib.partitions import son
+from basketlib.partitions import son, sources
 
 
 def lines_of(baskets):
@@ -122,7 +124,7 @@ def test_a_tiny_or_skewed_part_does_not_explode(copies):
 
 MESSY = [
     "Order;SKU;Qty;Status\nA1;Tea;1;\nA2;tea ;1;cancelled\nA3;Jam;2;\nA4;007;1;\nA4;;1;\n",
-    "Title\n\nsku,status,qty,order\nJam,,1,a1 \nOats,,1,A2\nJAM,,-2,A3\nTea,,1,A3\n7,,1,A4\n",
+    "Title\n\nsku,status,qty,order\nJam,,1,A1 \nOats,,1,A2\nJAM,,-2,A3\nTea,,1,A3\n7,,1,A4\n",
     "Order,SKU,Qty,Status\n",
 ]
 
@@ -132,9 +134,9 @@ def test_files_are_cleaned_as_one(tmp_path, many_parts):
         (tmp_path / f"{number}.csv").write_text(text)
     (tmp_path / "month=2").mkdir()
     (tmp_path / "_SUCCESS").touch()
-    more = {"order": ["A5", "a4"], "sku": [7, 7], "qty": [1, 1], "status": [None, None]}
+    more = {"order": ["A5", "A4"], "sku": [7, 7], "qty": [1, 1], "status": [None, None]}
     pd.DataFrame(more).to_parquet(tmp_path / "month=2/part.parquet", row_group_size=1)
-    split = PartitionedBaskets(tmp_path, "order", "sku")
+    split = PartitionedBaskets(tmp_path, "order", "sku", trust_basket=True)
     right = bl.Baskets.from_lists([["Jam", "Tea"], ["Tea"], ["007", "7"], ["7"]])
     assert (len(split), list(split.items)) == (4, list(right.items))
     assert counts(bl.frequent_itemsets(split, min_count=1)) == counts(
@@ -159,7 +161,15 @@ def test_a_key_of_two_columns_and_of_mixed_types(tmp_path):
         ("bad.csv", b"order,sku\n,tea\n"),
         ("bad.csv", b"order,sku,qty\n1,tea,1\n"),
         ("bad.csv.gz", b"\x1f\x8b cut short"),
-        ("bad.xlsx", b""),
+        ("bad.docx", b""),
+        ("bad.csv", b"order,sku,status\n1,tea,paid\n"),
+        ("bad.csv", b"order,sku\nNULL,tea\n"),
+        ("bad.csv", b"order,sku\n1E+15,tea\n"),
+        ("bad.csv", b"order,sku\n2,5.01E+12\n"),
+        ("bad.csv", b'order,sku\n2,"tea\n3,jam\n4,oats\n'),
+        ("bad.csv", b"order,sku\n2,tea\n3,jam,large\n4,oats\n"),
+        ("bad.csv", b"2,tea\n"),
+        ("bad.jsonl", b'{"order": 2, "sku": ["tea", "jam"]}\n'),
     ],
 )
 def test_a_bad_file_is_named(tmp_path, name, content):
@@ -231,3 +241,233 @@ def test_significance_refuses_customers_that_it_cannot_use():
     with pytest.raises(BasketError, match=r"(?s)member_id.*customer=False"):
         rules.significant()
     assert len(rules.significant(customer=False)) == len(right.significant()) > 0
+
+
+def folder_of(root, files):
+    for name, content in files.items():
+        (path := root / name).parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, dict):
+            pd.DataFrame(content).to_parquet(path)
+        else:
+            path.write_text(content)
+    return root
+
+
+def contents(log):
+    parts = [part.compute() for part in log.parts] if isinstance(log, PartitionedBaskets) else [log]
+    return sorted(sorted(map(str, basket)) for part in parts for basket in part.to_lists())
+
+
+def answers(source, **given):
+    """The baskets after each piece of advice in the question that must be asked."""
+    given = {"basket": "order", "item": "sku"} | given
+    with pytest.raises(BasketError) as asked:
+        PartitionedBaskets(source, **given)
+    return [
+        contents(PartitionedBaskets(source, **given | {option.name: value}))
+        for option in asked.value.options
+        for value in option.values
+    ]
+
+
+APART, MERGED = [["a", "b"], ["c", "d"]], [["a", "b", "c", "d"]]
+
+
+@pytest.mark.parametrize("column", ["store", "date", "tienda"])
+def test_an_order_that_recurs_in_another_folder(tmp_path, column):
+    cells = ["2024-01-01", "2024-01-02"] if column == "date" else ["A/B =1%", "Süd"]
+    lines = pd.DataFrame({column: np.repeat(cells, 2), "order": 1, "sku": list("abcd")})
+    lines.to_parquet(tmp_path, partition_cols=[column])
+    for source in [tmp_path, dd.read_parquet(tmp_path)]:
+        assert contents(PartitionedBaskets(source, [column, "order"], "sku")) == APART
+    assert answers(tmp_path) == [APART, MERGED]
+
+
+def test_folders_hold_escaped_values_nulls_and_text_files(tmp_path):
+    files = {
+        "store=A%2FB/1.csv": "order,sku\n1,a\n\norder,sku\n",
+        "more.csv": "store,order,sku\na/b,1,b\n7,1,c\n",
+        "store=7/1.parquet": {"order": [1], "sku": ["d"]},
+    }
+    folder_of(tmp_path, files)
+    log = PartitionedBaskets(tmp_path, ["store", "order"], "sku", trust_basket=True)
+    assert contents(log) == APART
+    folder_of(tmp_path, {"store=__HIVE_DEFAULT_PARTITION__/1.csv": "order,sku\n1,e\n"})
+    with pytest.raises(BasketError, match="an item but no 'store'"):
+        PartitionedBaskets(tmp_path, ["store", "order"], "sku")
+
+
+@pytest.mark.parametrize("column", ["sku", "category"])
+def test_folders_that_sort_items_need_no_answer(tmp_path, column):
+    lines = pd.DataFrame({"order": [1, 1, 2, 2], "sku": list("abcd"), "category": list("xyxy")})
+    lines.to_parquet(tmp_path, partition_cols=[column])
+    assert contents(PartitionedBaskets(tmp_path, "order", "sku")) == APART
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"2024-01-01.csv": "order,sku\n1,a\n1,b", "2024-01-02.csv": "order,sku\n1,c\n1,d"},
+        {"monday.csv": "order,sku\n1,a\n1,b", "tuesday.csv": "order,sku\n1,c\n1,d"},
+        {
+            "x.csv": "order,sku,date\n1,a,01/02/2024\n1,b,01/02/2024",
+            "y.csv": "order,sku,date\n1,c,02/02/2024\n1,d,02/02/2024",
+        },
+        {"x.csv": "order,sku,shop\n1,a,N\n1,b,n\n1,c,S\n1,d,S"},
+    ],
+)
+def test_an_order_that_recurs_on_another_day_or_in_another_shop(tmp_path, files):
+    assert answers(folder_of(tmp_path, files)) == [APART, MERGED]
+
+
+def test_numbers_that_start_again_in_each_file(tmp_path):
+    pieces = [pd.DataFrame({"order": [1, 1, 2], "sku": list(skus)}) for skus in ("abe", "cde")]
+    folder_of(tmp_path, {f"{i}.csv": each.to_csv(index=False) for i, each in enumerate(pieces)})
+    for source in [tmp_path, as_dask(pieces)]:
+        assert answers(source) == [[*APART, ["e"], ["e"]], [*MERGED, ["e"]]]
+
+
+def test_a_log_cut_in_mid_basket_needs_no_answer(tmp_path):
+    files = {f"{i}.csv": f"order,sku\nA{i},b\nA{i + 1},a\n" for i in range(12)}
+    assert len(PartitionedBaskets(folder_of(tmp_path, files), "order", "sku")) == 13
+
+
+def test_a_rare_basket_past_midnight_is_warned_of(tmp_path):
+    lines = pd.DataFrame({"order": np.arange(20) // 2, "sku": list("ab") * 10})
+    lines["date"] = ["2024-01-01"] * 19 + ["2024-01-02"]
+    with pytest.warns(UserWarning, match="In 1 basket.*'date' changes"):
+        assert len(PartitionedBaskets(as_dask([lines]), "order", "sku")) == 10
+
+
+@pytest.mark.parametrize("text", ["2024-02-13", "2024-02-13T18:00:00+01:00", "13/02/2024 18:00"])
+def test_a_date_as_a_timestamp_and_as_text(tmp_path, text):
+    typed = {"date": [pd.Timestamp("2024-02-13 09:30", tz="Asia/Tokyo")], "order": 1, "sku": "a"}
+    folder_of(tmp_path, {"1.parquet": typed, "2.csv": f"date,order,sku\n{text},1,b\n"})
+    assert contents(PartitionedBaskets(tmp_path, ["date", "order"], "sku")) == [["a", "b"]]
+
+
+def test_dates_are_read_as_one_column(tmp_path):
+    typed = {"date": pd.to_datetime(["2024-02-01 09:30", "2024-02-01 09:31"]), "sku": ["c", "a"]}
+    folder_of(tmp_path, {"1.parquet": typed, "2.csv": "date,sku\n01/02/2024 09:31,b\n"})
+    assert answers(tmp_path, basket="date") == [[["a", "b"], ["c"]], [["a"], ["b"], ["c"]]]
+    folder_of(tmp_path, {"3.csv": "date,sku\n13/02/2024 10:00,d\n"})
+    assert contents(PartitionedBaskets(tmp_path, "date", "sku")) == [["a", "b"], ["c"], ["d"]]
+
+
+def test_ids_keep_their_case_and_lose_a_closing_zero(tmp_path):
+    files = {
+        "1.parquet": {"order": [536365.0], "sku": ["a"]},
+        "2.csv": "order,sku\n536365.0,b\nx1,c\n",
+        "3.csv": "order,sku\nX1,d\n",
+    }
+    log = PartitionedBaskets(folder_of(tmp_path, files), "order", "sku")
+    assert contents(log) == [["a", "b"], ["c"], ["d"]]
+
+
+def test_empty_files_are_skipped(tmp_path):
+    files = {"0.csv": "", "1.csv": "order,sku,qty\n", "2.csv": "\n\n", "3.parquet": ""}
+    folder_of(tmp_path, files | {"4.parquet": {"order": [], "other": []}})
+    with pytest.raises(BasketError, match="no lines"):
+        PartitionedBaskets(tmp_path, "order", "sku")
+    with zipfile.ZipFile(tmp_path / "5.zip", "w") as archive:
+        archive.writestr("sales.csv", "order,sku\n1,a\n")
+    assert contents(PartitionedBaskets(tmp_path, "order", "sku")) == [["a"]]
+
+
+def test_an_address_is_refused_with_the_way_out():
+    with pytest.raises(BasketError, match=r"dask\.dataframe\.read_parquet"):
+        PartitionedBaskets("s3://bucket.invalid/sales", "order", "sku")
+
+
+@pytest.mark.parametrize(
+    ("column", "sale", "refund"),
+    [("menge", 1, -1), ("price", 2.5, -2.5), ("kind", "sale", "refund")],
+)
+def test_a_file_of_nothing_but_refunds_is_asked_about(tmp_path, column, sale, refund):
+    files = {
+        "1.csv": f"order,sku,{column}\n1,a,{sale}\n1,b,{sale}\n",
+        "2.csv": f"order,sku,{column}\n1,b,{refund}\n",
+    }
+    assert answers(folder_of(tmp_path, files)) == [[["a"]], [["a", "b"]]]
+
+
+def test_a_status_is_read_in_the_light_of_the_other_files(tmp_path):
+    rows = ["1,a,refunded\n1,b,\n", "2,c,paid\n"]
+    folder_of(tmp_path, {f"{i}.csv": "order,sku,status\n" + each for i, each in enumerate(rows)})
+    whole = bl.read_baskets(("order,sku,status\n" + "".join(rows)).encode())
+    assert contents(PartitionedBaskets(tmp_path, "order", "sku")) == contents(whole) == [["c"]]
+
+
+def test_every_answer_about_lines_can_be_given(tmp_path):
+    theirs, ours = (inspect.signature(f).parameters for f in (bl.read_baskets, PartitionedBaskets))
+    assert {*theirs} - {*ours} == {"layout", "names", "categories", "exclude", "drop_suspects"}
+    folder_of(tmp_path, {"store=N/1.txt": "1 a\n1 b\n", "store=S/1.txt": "1 c\n1 d\n"})
+    key = ["store", "column 1"]
+    log = PartitionedBaskets(tmp_path, key, "column 2", header=False, separator=" ")
+    assert contents(log) == APART
+
+
+def test_a_dask_frame_loads_only_the_columns_that_matter(monkeypatch):
+    seen = []
+    monkeypatch.setattr(sources, "read_piece", lambda _, sheet, *rest: seen.append(sheet.head[0]))
+    lines = pd.DataFrame({"note": [f"a {i}" for i in range(20)], "order": 1, "sku": "a", "qty": 1})
+    with pytest.raises(BasketError, match="no lines"):
+        PartitionedBaskets(as_dask([lines[:0], lines]), "order", "sku")
+    assert seen == [["order", "sku", "qty"]] * 2
+
+
+def random_lines(rng, n=150):
+    orders = np.sort(rng.integers(1, 30, n))
+    lines = pd.DataFrame({"order": orders, "sku": rng.choice(["Tea", "tea ", *"abcde", ""], n)})
+    if rng.random() < 0.4:
+        lines["order"] = [f"{'aA'[order % 2]}{order // 2}" for order in orders]
+    extras = {
+        "qty": rng.choice([1, 1, 1, 2, 0, -1], n),
+        "status": rng.choice(["", "", "", "", "paid", "cancelled", "refunded"], n),
+        "voided": rng.choice(["no"] * 9 + ["yes"], n),
+        "store": rng.choice(["North", "a/b"], n),
+        "date": pd.Timestamp("2024-02-12") + pd.to_timedelta(rng.integers(48, size=n), "h"),
+    }
+    return lines.assign(**{name: cells for name, cells in extras.items() if rng.random() < 0.5})
+
+
+def save_somehow(lines, root, name, rng):
+    if "date" in lines and rng.random() < 0.6:
+        form = rng.choice(["%Y-%m-%dT%H:%M", "%d/%m/%Y %H:%M", "%d %b %Y"])
+        lines = lines.assign(date=lines["date"].dt.strftime(str(form)))
+    lines = lines[rng.permutation(lines.columns)]
+    form = rng.choice(["csv", "csv.gz", "jsonl", "parquet", "folders"])
+    if form == "folders" and "store" in lines:
+        lines.to_parquet(root, partition_cols=["store"])
+    elif form == "jsonl":
+        lines.to_json(root / f"{name}.jsonl", orient="records", lines=True, date_format="iso")
+    elif form.startswith("csv"):
+        lines.to_csv(root / f"{name}.{form}", sep=",;"[rng.integers(2)], index=False)
+    else:
+        lines.to_parquet(root / f"{name}.parquet", row_group_size=20)
+
+
+@pytest.mark.filterwarnings("ignore:In .* basket")
+@pytest.mark.parametrize("seed", range(30))
+def test_files_give_the_baskets_of_read_baskets(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    lines = random_lines(rng)
+    if rng.random() < 0.5:
+        lines = lines.sample(frac=1, random_state=seed)
+    for number, piece in enumerate(cut_up(lines, rng, rng.integers(1, 6))):
+        save_somehow(piece, tmp_path, number, rng)
+    key = [name for name in ["store", "order", "date"] if name in lines]
+    right = contents(bl.read_baskets(lines, key, "sku"))
+    given = {"lines_per_part": 40, "dayfirst": True, "trust_basket": seed % 4 == 0}
+    try:
+        log = PartitionedBaskets(tmp_path, key, "sku", **given)
+    except BasketError as asked:  # Shops' folders hide the order in which the log was cut.
+        if "several files" not in str(asked) or not list(tmp_path.glob("store=*")):
+            raise
+        log = PartitionedBaskets(tmp_path, key, "sku", **given | {"trust_basket": True})
+    assert contents(log) == right
+    if len(key) > 1:
+        with pytest.raises(BasketError, match="changes from line to line"):
+            bl.read_baskets(lines)
+        with pytest.raises(BasketError, match="changes from line to line"):
+            PartitionedBaskets(tmp_path, "order", "sku")

@@ -5,12 +5,13 @@ from copy import copy
 from functools import cached_property, partial
 from importlib.util import find_spec
 from itertools import chain
+from operator import attrgetter
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from basketlib._base.checks import check_number
+from basketlib._base.checks import check_choice, check_number
 from basketlib._base.errors import BasketError, Option
 from basketlib._base.labels import Items, positions
 from basketlib._base.log import Log
@@ -18,10 +19,11 @@ from basketlib.baskets import Baskets
 from basketlib.catalogue.pairs import GIANT, PairCounts, pair_counts
 from basketlib.mining.miner import miner_for, sifted
 from basketlib.partitions.giants import WithGiants
-from basketlib.partitions.numbering import Numbering, survey
-from basketlib.partitions.pieces import pieces
+from basketlib.partitions.numbering import Numbering
 from basketlib.partitions.regrouping import regrouped
 from basketlib.partitions.son import SplitMiner
+from basketlib.partitions.sources import pieces
+from basketlib.partitions.surveys import survey
 from basketlib.partitions.tasks import combined, compute, each
 from basketlib.reading.options import Options
 
@@ -39,11 +41,14 @@ class PartitionedBaskets(Log):
     It stands in for `Baskets` in `frequent_itemsets`, `association_rules`, `item_distances`,
     `build_tree` and wherever else pair counts are enough, with the same results.
 
-    source         A folder of Parquet or CSV files, one such file, or a Dask DataFrame.
-    basket, item, quantity, decimal, encoding   As in `read_baskets`, which cleans lines alike.
+    source         A folder of Parquet or CSV files, one such file, or a Dask DataFrame. A folder
+                   inside it called store=North adds the column "store".
+    basket, item, quantity, amount, status, time   Columns, as in `read_baskets`.
+    dayfirst, decimal, header, separator, encoding, sheet   Answers, as in `read_baskets`.
     customer       Found as in `read_baskets`, but not read: `significant()` refuses a log that has
                    such a column, rather than take its baskets as independent. False ignores it.
     whole_baskets  True promises that no basket spans two files or partitions, and saves regrouping.
+    trust_basket   True takes lines with one key for one basket, whatever their shop, day or file.
     lines_per_part  About how many lines to hold at once. Each core works on one part at a time.
     """
 
@@ -54,33 +59,49 @@ class PartitionedBaskets(Log):
         item: Hashable,
         quantity: Hashable | None = None,
         *,
+        amount: str | bool | None = None,
+        status: str | bool | None = None,
+        time: str | bool | None = None,
         customer: str | bool | None = None,
         whole_baskets: bool = False,
+        trust_basket: bool = False,
         lines_per_part: int = 2_000_000,
+        dayfirst: bool | None = None,
         decimal: str | None = None,
+        header: bool | None = None,
+        separator: str | None = None,
         encoding: str | None = None,
+        sheet: str | list[str] | None = None,
     ) -> None:
         if find_spec("dask") is None or find_spec("partd") is None:
             raise BasketError('PartitionedBaskets needs Dask. Run: pip install "dask[dataframe]"')
-        if basket is None or item is None:
+        if basket is None or basket == [] or item is None:
             raise BasketError("Give ", Option("basket", ...), " and ", Option("item", ...), ".")
         check_number("lines_per_part", lines_per_part, 1, whole=True)
+        check_choice("decimal mark", decimal or ".", [".", ","])
         options = Options(
             basket=basket,
             item=item,
             quantity=quantity,
-            time=False,
-            categories=False,
-            decimal=decimal,
+            amount=amount,
+            status=status,
+            time=time,
             customer=customer,
+            dayfirst=dayfirst,
+            decimal=decimal,
+            header=header,
+            separator=separator,
             encoding=encoding,
+            sheet=sheet,
         )
-        tasks = pieces(source, options, 2**62 if whole_baskets else lines_per_part)
-        surveys = compute(each(survey, tasks))
-        tasks = [task for task, found in zip(tasks, surveys, strict=True) if found.cells]
+        at_once = 2**62 if whole_baskets else lines_per_part
+        tasks = pieces(source, options, at_once, with_spans=not trust_basket)
+        surveys = compute(each(partial(survey, options), tasks))
+        tasks = [task for task, found in zip(tasks, surveys, strict=True) if found]
+        surveys = [found for found in surveys if found]
         if not tasks:
             raise BasketError("There are no lines to read.")
-        numbering = Numbering([found for found in surveys if found.cells])
+        numbering = Numbering(surveys, options, whole_baskets, trust_basket)
         n_parts = (
             None if whole_baskets else min(-(-numbering.n_lines // lines_per_part), MOST_PARTS)
         )
@@ -89,6 +110,8 @@ class PartitionedBaskets(Log):
         self.parts, self._folder = regrouped(each(numbering.lines, tasks), numbering, n_parts)
         self.items = numbering.items
         self.customer_column = next((found.customer for found in surveys if found.customer), None)
+        if numbering.spans.names:
+            numbering.spans.check(combined(each(attrgetter("spanning"), self.parts)))
         if not self.counts.any():
             raise BasketError("There are no purchases in these lines.")
         if not self.counts.all():

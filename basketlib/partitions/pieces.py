@@ -1,104 +1,154 @@
-"""A folder of files, or a Dask DataFrame, as tasks that each read a piece of the lines."""
+"""A piece of the lines, read and checked as `read_baskets` reads a whole file."""
 
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from basketlib._base import tables, values
 from basketlib._base.account import Account
-from basketlib._base.errors import BasketError, listing
-from basketlib.reading import refunds
-from basketlib.reading.columns import choose_columns, read_columns
-from basketlib.reading.files import open_file
-from basketlib.reading.headers import find_header
-from basketlib.reading.layouts import choose_sheet
-from basketlib.reading.lines import basket_labels
+from basketlib._base.errors import BasketError
+from basketlib.reading import lines, refunds
+from basketlib.reading.columns import FLAGS, read_columns
+from basketlib.reading.headers import Header, bare
 from basketlib.reading.options import Options
-from basketlib.reading.sheets import ParquetSheet, Sheet, TableSheet
+from basketlib.reading.refunds import Columns
+from basketlib.reading.sheets import Sheet
 
-PARQUET, TEXT = (".parquet", ".parq", ".pq"), (".csv", ".tsv", ".txt", ".gz")
+STATUSES = ["status", *FLAGS]
+
+
+class Origin(NamedTuple):
+    name: str
+    folders: dict[str, str]  # The columns in its folders' names.
+    day: str  # The part of its name that looks like a day.
 
 
 class Piece(NamedTuple):
-    name: str
+    origin: Origin
+    columns: Columns
     keys: list[pd.Series]
     items: pd.Series
-    marks: list[np.ndarray]  # What each status column says of each line.
-    readings: list[np.ndarray]  # The ways to read the quantities, if there are any.
+    has_item: np.ndarray
+    day: pd.Series | None  # Times, or text where only the whole log can tell how to read it.
     customer: str | None  # The name of a column of customers, which is not read.
-
-
-def pieces(source: Any, options: Options, lines: int) -> list:
-    """A Parquet file is read in pieces of about so many lines, and any other file whole."""
-    import dask.dataframe as dd
-    from dask import delayed
-
-    def task(name: str, open_as: Callable, what: Any) -> Any:
-        return delayed(partial(_read, name, open_as, options))(what)
-
-    if isinstance(source, dd.DataFrame):
-        parts = source.to_delayed()
-        return [task(f"partition {i}", TableSheet, part) for i, part in enumerate(parts)]
-    tasks = []
-    for path in map(str, _files(source)):
-        if path.lower().endswith(PARQUET):
-            with _naming(path):
-                stretches = ParquetSheet.stretches(path, lines)
-            tasks += [task(path, partial(ParquetSheet, groups=each), path) for each in stretches]
-        else:
-            tasks.append(task(path, partial(_open_text, options), path))
-    return tasks
-
-
-def _files(source: Any) -> list[Path]:
-    if not isinstance(source, str | os.PathLike):
-        raise BasketError(f"Expected a folder or a Dask DataFrame, not a {type(source).__name__}.")
-    if (root := Path(source).resolve()).is_file():
-        return [root]
-    files = []
-    for path in sorted(root.rglob("*")):
-        is_hidden = any(name[0] in "._" for name in path.relative_to(root).parts)
-        if path.is_file() and not is_hidden and path.suffix.lower() != ".md":
-            files.append(path)
-    if others := [path.name for path in files if path.suffix.lower() not in PARQUET + TEXT]:
-        raise BasketError(f"{listing(others)} in {source} is not Parquet or CSV. Move it away.")
-    if not files:
-        raise BasketError(f"There are no Parquet or CSV files in {source}.")
-    return files
+    by_item: list[str]  # The folders' columns that sort items, and so cut through baskets.
 
 
 @contextmanager
-def _naming(name: str) -> Iterator[None]:
+def naming(name: str) -> Iterator[None]:
     try:
         yield
     except BasketError as error:
         raise BasketError(f"In {name}: ", error.message) from None
 
 
-def _open_text(options: Options, path: str) -> Sheet:
-    return choose_sheet(open_file(path, options), options, Account())
+def read_piece(
+    origin: Origin,
+    sheet: Sheet,
+    header: Header,
+    chosen: dict[str, list[int]],
+    options: Options,
+    with_spans: bool,
+) -> Piece | None:
+    """None if no line is in a basket. Without spans, shops and days are read only for the key."""
+    basket = chosen["basket"]
+    # Where the customer is the basket's whole key, baskets are the right unit already.
+    who = [header.names[i] for i in chosen["customer"] if [i] != basket]
+    sorting = {header.bare[i] for i in chosen["item"] + chosen["categories"]}
+    by_item = [name for name in origin.folders if bare(name) in sorting]
+    needed: dict = chosen | {role: [] for role in ["time", "clock", "customer", "categories"]}
+    for role in ["place", "days"]:
+        needed[role] = [i for i in chosen[role] if with_spans or i in basket]
+    # A repeated header or a total shows in the file's own columns, which come before the folders'.
+    needed |= {"basket": sorted(basket), "key": basket}
+    columns = read_columns(sheet, header, needed, Account())
+    columns["basket"] = columns.pop("key")
+
+    for role in ["item", *STATUSES]:
+        columns[role] = [coded(column) for column in columns[role]]
+    items = columns["item"][0]
+    has_item = ~values.matches(items, "")
+    if chosen["time"] and columns["days"]:  # As in `read_times`, only an item's date counts.
+        date = columns["days"][0].where(has_item)
+        columns["days"] = [date]
+        columns["basket"] = [date if key.name == date.name else key for key in columns["basket"]]
+    times, day = _dates(columns["days"], options)
+    keys = columns["basket"] = _keys(columns, times)
+    has_key = np.all([key.notna() for key in keys], axis=0)
+    tables.check_keys(keys, items, has_item & ~has_key)
+    if not has_key.any():
+        return None
+    return Piece(origin, columns, keys, items, has_item, day, next(iter(who), None), by_item)
 
 
-def _read(name: str, open_as: Callable, options: Options, source: Any) -> Piece:
-    with _naming(name):
-        sheet = open_as(source)
-        header = find_header(sheet.head, options)
-        chosen = choose_columns(sheet, header, options)
-        # Where the customer is the basket's whole key, baskets are the right unit already.
-        who = [header.names[i] for i in chosen["customer"] if [i] != chosen["basket"]]
-        chosen["place"] = chosen["clock"] = chosen["customer"] = []
-        columns = read_columns(sheet, header, chosen, Account())
-        items, keys = columns["item"][0], list(map(basket_labels, columns["basket"]))
-        has_item, marks = ~values.matches(items, ""), refunds.marks(columns)
-        tables.check_keys(keys, items, has_item & np.any([key.isna() for key in keys], axis=0))
-        wanted = has_item
-        if marks:
-            wanted = has_item & ~refunds.cancellations(marks, tables.basket_numbers(keys)[0])
-        readings = refunds.units(columns, wanted, options)
-        return Piece(name, keys, items, marks, readings, next(iter(who), None))
+def _keys(columns: Columns, times: pd.Series | None) -> list[pd.Series]:
+    """As `basket_keys` gives them. Whole numbers are spared its search for words such as NULL."""
+    dates = {date.name for date in columns["days"]}
+    whole = {
+        key.name: values.ids(key)
+        for key in columns["basket"]
+        if key.dtype.kind == "i" and key.name not in dates
+    }
+    rest = [key.iloc[:0] if key.name in whole else key for key in columns["basket"]]
+    keys = lines.basket_keys(columns | {"basket": rest}, times, Account())
+    return [whole.get(key.name, key) for key in keys]
+
+
+def _dates(found: list[pd.Series], options: Options) -> tuple[pd.Series | None, pd.Series | None]:
+    """The times, if this piece alone can tell them, and the days."""
+    if not found:
+        return None, None
+    times = None
+    if found[0].dtype.kind == "M" or not values.matches(found[0], values.DAY_MONTH + ".*").any():
+        times = lines.read_times(found, np.ones(len(found[0]), bool), options, Account())
+    return times, lines.days_of(found[0]) if times is None else times.dt.normalize()
+
+
+def coded(column: pd.Series) -> pd.Series:
+    """The same cells as categories, so that they are told apart only once."""
+    codes, cells = values.distinct(column)
+    if not cells.is_unique:
+        numbers, cells = pd.factorize(cells)
+        codes = numbers[codes]
+    categories = pd.Categorical.from_codes(codes, cells, validate=False)
+    return pd.Series(categories, column.index, name=column.name)
+
+
+def basket_rows(piece: Piece) -> np.ndarray:
+    """A number for each line's basket, or -1."""
+    if len(piece.keys) == 1 and piece.keys[0].dtype == "category":
+        return piece.keys[0].cat.codes.to_numpy().astype(np.int32)
+    return tables.basket_numbers(piece.keys)[0]
+
+
+def marks_and_units(
+    piece: Piece, options: Options, elsewhere: dict[str, list]
+) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """What each status column says of each line, and the ways to read how much each line buys.
+
+    What a cell means can depend on the rest of its column. So the piece is read with some cells
+    from `elsewhere` in the log below it, on lines that do not count.
+    """
+    n_lines, n_more = len(piece.items), max(map(len, elsewhere.values()), default=0)
+    columns = piece.columns
+    if n_more:
+        columns = {
+            role: [_longer(each, n_more, elsewhere.get(bare(each.name), [])) for each in found]
+            for role, found in columns.items()
+        }
+    marks, standing = [mark[:n_lines] for mark in refunds.marks(columns)], piece.has_item
+    if marks:
+        standing = standing & ~refunds.cancellations(marks, basket_rows(piece))
+    units = refunds.units(columns, np.pad(standing, (0, n_more)), options)
+    return marks, [each[:n_lines] for each in units]
+
+
+def _longer(column: pd.Series, n_more: int, cells: list) -> pd.Series:
+    """With more lines, which repeat these cells or else the column's first."""
+    if not cells:
+        return pd.concat([column, column.iloc[[0] * n_more]])
+    more = pd.Series(np.resize(np.array(cells, object), n_more), name=column.name)
+    return coded(pd.concat([column.astype(object), more]))

@@ -61,8 +61,10 @@ def _whole(text: str) -> str:
 
 def tidy_all(cells: list) -> tuple[list[str], list[str]]:
     """`tidy` and `fold` for many cells. Joined up as one text, they go several times as fast."""
-    joined = tidy("\0".join([as_text(cell).replace("\0", "") for cell in cells]))
-    joined = joined.replace(" \0", "\0").replace("\0 ", "\0")
+    texts = [cell if type(cell) is str else as_text(cell) for cell in cells]
+    if (joined := "\0".join(texts)).count("\0") >= len(cells):
+        joined = "\0".join([text.replace("\0", "") for text in texts])
+    joined = tidy(joined).replace(" \0", "\0").replace("\0 ", "\0")
     return joined.split("\0")[: len(cells)], _key(joined).split("\0")[: len(cells)]
 
 
@@ -92,7 +94,7 @@ def spellings(cells: pd.Index, counts: np.ndarray, keep_case: bool = False) -> l
         return [None if cell == "" else int(cell) for cell in listed]
     texts, keys = tidy_all(listed)
     if keep_case:
-        return [_whole(text) or None for text in texts]
+        return [(_whole(text) if text.endswith(".0") else text) or None for text in texts]
     if len(set(keys)) == len(keys):
         return [text or None for text in texts]
     uses = dict.fromkeys(texts, 0)

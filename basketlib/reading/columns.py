@@ -110,7 +110,7 @@ def _watched(header: Header, chosen: dict, options: Options) -> dict[str, list[i
     ]
     if options.quantity is False and not options.amount:
         watched["amount"] = watched["numbers"] = []
-    watched["described"] = [*{*chosen["item"], *header.having("item")}] if watched["amount"] else []
+    watched["described"] = chosen["item"] + header.having("item") if watched["amount"] else []
     dates = [
         i for i, kind in enumerate(header.kinds) if kind == "date" and i not in chosen["clock"]
     ]

@@ -128,8 +128,7 @@ def _as_utf8(data: bytes, name: str, given: str | None, is_second: bool) -> tupl
     if (encoding := encoding or given) is None:
         raise BasketError("These are not sales, or not text in a usual encoding. If text, ", ask)
     try:
-        text = data.decode(encoding)
-        data = data if encoding == "utf-8" else text.encode()
+        data = data if encoding == "utf-8" and not given else data.decode(encoding).encode()
     except (LookupError, ValueError) as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise BasketError(f"Line {line:,} is not {encoding} ({error}). Mend it, or ", ask) from None

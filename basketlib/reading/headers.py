@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from basketlib._base.errors import BasketError, listing, unknown
@@ -35,16 +35,21 @@ ROLES = {
     "amount": f"(?!.*({_ASIDE})).*(amount|total|price|sales|value)",
     "aside": f".*({_ASIDE}).*",  # Numbers that may be negative on an ordinary sale.
 }
-# Exports that are known by their columns, and which of those are the basket and the item.
+# Shopify's and Square's exports: a column that gives each away, its basket and its item.
 SYSTEMS = [
-    ({"name", "lineitemname", "lineitemquantity"}, {"basket": "name", "item": "lineitemname"}),
-    ({"transactionid", "item", "pricepointname"}, {"basket": "transactionid", "item": "item"}),
+    ("lineitemquantity", "name", "lineitemname"),
+    ("pricepointname", "transactionid", "item"),
 ]
 NUMBERED = re.compile(r"column(\d+)")
 
 
 def bare(name: Any) -> str:
     return re.sub(r"[\W_]", "", fold(name)) or fold(name)
+
+
+@lru_cache(10_000)
+def roles_of(name: str) -> frozenset[str]:
+    return frozenset(role for role, pattern in ROLES.items() if re.fullmatch(pattern, name))
 
 
 class Header:
@@ -59,6 +64,12 @@ class Header:
         else:
             self.names = [f"column {i + 1}" for i in range(max(map(len, head[skip:]), default=0))]
         self.bare = [bare(name) for name in self.names]
+        self._roles = [roles_of(name) for name in self.bare]
+        for signature, basket, item in SYSTEMS:
+            if {signature, basket, item} <= {*self.bare}:
+                self._roles = [found - {"basket", "item"} for found in self._roles]
+                self._roles[self.bare.index(basket)] = frozenset(["basket"])
+                self._roles[self.bare.index(item)] = frozenset(["item"])
 
     @cached_property
     def cells(self) -> list[Row]:
@@ -75,9 +86,7 @@ class Header:
     def score(self) -> int:
         """At least 2 if this row has a column that the user named, or two names that are known."""
         hits = sum(bare(name) in self.bare for name in self._named) if self.is_real else 0
-        return 2 * hits + sum(
-            bool(self.having(role)) for role in ROLES if role not in ("amount", "aside")
-        )
+        return 2 * hits + len(set().union(*self._roles) - {"amount", "aside"})
 
     def is_data(self) -> bool:
         """A row is no header if one of its cells comes again below, or is a figure like them."""
@@ -89,11 +98,7 @@ class Header:
 
     def having(self, *roles: str) -> list[int]:
         """The columns whose names suit any of these roles."""
-        for signature, known in SYSTEMS:
-            if roles[0] in known and len(roles) == 1 and signature <= set(self.bare):
-                return [self.bare.index(known[roles[0]])]
-        fits = re.compile("|".join(ROLES[role] for role in roles)).fullmatch
-        return [i for i, name in enumerate(self.bare) if fits(name)]
+        return [i for i, found in enumerate(self._roles) if not found.isdisjoint(roles)]
 
     def customers(self, given: Any) -> list[int]:
         if given is None:

@@ -105,14 +105,14 @@ def choose_layout(sheet: Sheet, options: Options) -> tuple[str, Header]:
             is_plain = has_slots or (is_plain and not advice)
         if may_be and is_plain and not odd:
             return layout, header
-        if may_be or is_plain:
+        if (may_be or is_plain) and 2 * len(odd) <= len(header.names) - len(others):
             advice.append(Message(f" If {LAYOUTS[layout]}, give ", Option("layout", layout), "."))
             advice += [Message(" ", leave_out(header, odd))] if odd else []
     if items:
         return "long", table
-    if len(listed.names) == 1:
+    if len(listed.names) == 1 and moves(cell.split() for cell in listed.cells[0]):
         found = f"Each row is one cell, such as {listed.shown(0)[-1]!r:.60}. If spaces part its "
-        raise BasketError(found, "items, give ", Option("separator", " "), ".", *advice)
+        raise BasketError(found, "items, give ", Option("separator", " "), ".")
     known = {"basket": [*map(table.find, options.named)] or table.having("basket")}
     fit = questions.offers(sheet, table, known)
     fit = fit if fit["item"] else questions.offers(sheet, table, {})

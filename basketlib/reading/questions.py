@@ -42,21 +42,19 @@ def fitting(cells: list[Row], basket: list[int], item: list[int]) -> list[tuple[
         varies = label.is_label and (label.repeats or label.kind == "word")
         if b in basket and i in item and key.is_label and key.repeats and varies:
             pairs = len(np.unique(key.codes * label.n + label.codes))
-            if pairs > max(key.n, len(key.codes) / 2):
+            if pairs > max(key.n, len(key.codes) / 2) and (key.in_runs or key.n > 2):
                 shares[b, i] = pairs / len(key.codes)
     likely = sorted(shares, key=lambda pair: -shares[pair])
     likely = [(b, i) for b, i in likely if columns[b].in_runs] or likely
     likely = [(b, i) for b, i in likely if columns[b].kind != "word"] or likely
     likely = [(b, i) for b, i in likely if not columns[i].is_count] or likely
-    # Numbers may as well be prices, so as items they must fit better than any words.
-    worded = [(b, i) for b, i in likely if columns[i].kind != "whole"]
-    better = [
-        (b, i) for b, i in likely if all(shares[b, i] > shares[a, j] for a, j in worded if a == b)
-    ]
+    # Numbers may as well be prices, so as items they must fit better than any words do.
+    words = {b: shares[b, i] for b, i in reversed(likely) if columns[i].kind != "whole"}
     return [
-        pair
-        for pair in likely
-        if pair in better + worded and shares[pair] > 0.7 * shares[likely[0]]
+        (b, i)
+        for b, i in likely
+        if shares[b, i] > words.get(b, 0) * (1 if columns[i].kind == "whole" else 0.85)
+        and shares[b, i] > 0.7 * shares[likely[0]]
     ]
 
 

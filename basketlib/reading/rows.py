@@ -72,9 +72,7 @@ def passed_over(header: Header, others: set[int], odd: list[int], account: Accou
 
 def leave_out(header: Header, odd: list[int]) -> Message:
     names, cells = [*map(header.name, odd)], header.shown(odd[0])
-    found = (
-        f"{listing(names)} may hold no items, but {listing(cells[:3])}. To leave that out, give "
-    )
+    found = f"{listing(names)} may be no items: there is {listing(cells[:3])}. Then give "
     is_key = len(odd) == 1 and len({*cells}) == len(cells)
     as_key = Message(", or if it names the baskets, ", Option("basket", names[0])) if is_key else ""
     return Message(found, Option("exclude", names), as_key, ".")

@@ -42,7 +42,8 @@ def _plain(part: Any) -> Any:
 def tidy(cell: Any) -> str:
     text = as_text(cell)
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text.translate(INVISIBLE))
+        text = text.translate(INVISIBLE).encode(errors="replace").decode()  # Half an emoji is "?".
+        text = unicodedata.normalize("NFC", text)
     return " ".join(text.split())
 
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from basketlib._base.errors import BasketError
-from basketlib._base.values import MISSING, fold
+from basketlib._base.values import MISSING, fold, tidy
 
 Row = list[str]
 
@@ -79,4 +79,4 @@ def split(cell: str, mark: str) -> list:
     is_flat = isinstance(parts, list | tuple | set) or parts == {}
     if not is_flat or not all(isinstance(part, str | int | float | None) for part in parts):
         raise BasketError(f"A list must hold plain names or numbers, but one is {cell:.60}")
-    return list(parts)
+    return [tidy(part) if isinstance(part, str) else part for part in parts]

@@ -1,6 +1,7 @@
 """The layout with a line for each item: which column has which role."""
 
 import re
+from itertools import chain
 from typing import Any
 
 from basketlib._base import values
@@ -53,68 +54,52 @@ def _settle_keys(sheet: Sheet, header: Header, chosen: dict, options: Options) -
         if [header.kinds[i] for i in offered["item"]] == ["list"]:
             chosen["item"] = offered["item"]
     is_listed = len(chosen["item"]) == 1 and list_mark(header.shown(chosen["item"][0]))
-    unclear = [role for role in ["item", "quantity"] if len(chosen[role]) > 1]
-    if not chosen["item"]:
-        unclear.insert(0, "item")
-    if (
-        options.basket is None
-        and len(chosen["basket"]) != 1
-        and (chosen["basket"] or not is_listed)
-    ):
-        unclear.insert(0, "basket")
-    if unclear:
+    is_clear = {
+        "basket": options.basket
+        or len(chosen["basket"]) == 1
+        or (is_listed and not chosen["basket"]),
+        "item": len(chosen["item"]) == 1,
+        "quantity": len(chosen["quantity"]) <= 1,
+    }
+    if unclear := [role for role in is_clear if not is_clear[role]]:
         fit = questions.offers(sheet, header, chosen)
+        labels = [i for i, cells in enumerate(header.cells) if questions.Column(cells).is_label]
+        offered = {role: [i for i in chosen[role] if i in labels] or fit.get(role) or chosen[role] for role in unclear}
         reason = f"It is not clear which column is the {' and which the '.join(unclear)}."
-        raise questions.ask(
-            header, {role: fit.get(role) or chosen[role] for role in unclear}, reason
-        )
+        raise questions.ask(header, offered, reason)
     basket, item = chosen["basket"], chosen["item"][0]
     if item in basket:
         raise BasketError(SAME_COLUMN)
-    if basket and not is_listed and (doubt := questions.doubt(header, basket[0], item, options)):
-        role, reason = doubt
+    if basket and not is_listed and (role := questions.doubted(header, basket[0], item, options)):
         fit = questions.offers(sheet, header, chosen | {role: questions.unnamed(header)})
-        insist = Option(role, header.name(chosen[role][0]))
-        raise questions.ask(
-            header, {role: fit[role]}, reason, Message(" If it is right, give ", insist, ".")
-        )
+        name = header.name(chosen[role][0])
+        insist = Message(" If it is right all the same, give ", Option(role, name), ".")
+        reason = f"The cells of {name!r} do not look like the {role}'s."
+        raise questions.ask(header, {role: fit[role]}, reason, insist)
 
 
 def _watched(header: Header, chosen: dict, options: Options) -> dict[str, list[int]]:
-    """The columns in which a refund may show, besides the quantity and the status."""
-    taken = {i for role, found in chosen.items() if role != "amount" for i in found}
-    free = [i for i in range(len(header.names)) if i not in taken]
-    watched = {role: header.having(role) if options.status is None else [] for role in FLAGS}
-    # "Sales" or "Value" may well hold words, but a price must not.
-    watched["amount"] = [
-        i
-        for i in chosen["amount"]
-        if options.amount
-        or (
-            i in free
-            and (header.kinds[i] != "word" or header.bare[i].endswith(("price", "amount")))
-        )
-    ]
-    known = {*header.having("aside", "amount", "item", *FLAGS), *chosen["amount"]}
-    free = [i for i in free if i not in known]
-    is_settled = chosen["quantity"] and options.amount is not None
-    watched["numbers"] = [
-        i for i in free if header.kinds[i] in ("whole", "number", "blank") and not is_settled
-    ]
-    watched["words"] = [
-        i
-        for i in free
-        if header.kinds[i] in ("word", "blank")
-        and len({*header.cells[i]}) <= 12
-        and options.status is None
-    ]
-    if options.quantity is False and not options.amount:
-        watched["amount"] = watched["numbers"] = []
+    """The columns in which a refund or a second day may show, besides those chosen."""
+    taken = {*chain(*chosen.values()), *header.having("aside", "amount", "item", *FLAGS)}
+
+    def spare(*kinds: str) -> list[int]:
+        return [i for i, kind in enumerate(header.kinds) if kind in kinds and i not in taken]
+
+    watched: dict[str, list[int]] = {role: [] for role in [*FLAGS, "words", "numbers", "amount"]}
+    if options.status is None:
+        watched |= {role: header.having(role) for role in FLAGS}
+        watched["words"] = [i for i in spare("word", "blank") if len({*header.cells[i]}) <= 12]
+    if options.quantity is not False and (options.amount is None or not chosen["quantity"]):
+        watched["numbers"] = spare("whole", "number", "blank")
+    for i in chosen["amount"]:
+        # "Sales" or "Value" may well hold words, but a price must not.
+        is_money = header.kinds[i] != "word" or header.bare[i].endswith(("price", "amount"))
+        is_free = i not in chosen["quantity"] + chosen["basket"] + chosen["item"]
+        if options.amount or (is_money and is_free and options.quantity is not False):
+            watched["amount"].append(i)
     watched["described"] = chosen["item"] + header.having("item") if watched["amount"] else []
-    dates = [
-        i for i, kind in enumerate(header.kinds) if kind == "date" and i not in chosen["clock"]
-    ]
-    watched["days"] = chosen["time"] or [i for i in dates if i in free + chosen["basket"]][:1]
+    keyed = [i for i in chosen["basket"] if header.kinds[i] == "date"]
+    watched["days"] = (chosen["time"] or keyed or spare("date"))[:1]
     return watched
 
 

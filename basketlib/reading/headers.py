@@ -123,7 +123,8 @@ class Header:
 
     def shown(self, i: int) -> Row:
         """A column's first cells as they are spelled."""
-        return [tidy("".join(row[i : i + 1])) for row in self._head[self.skip :] if any(row)]
+        rows = [row for row in self._head[self.skip :] if any(row) and row != self.names]
+        return [tidy("".join(row[i : i + 1])) for row in rows]
 
     def __str__(self) -> str:
         return f"The columns are {listing(filter(None, self.names), 40)}."

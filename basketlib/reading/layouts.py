@@ -3,20 +3,18 @@
 import re
 from itertools import islice
 
-import numpy as np
-
 from basketlib._base import values
 from basketlib._base.account import Account
 from basketlib._base.checks import check_choice
 from basketlib._base.errors import BasketError, Message, Option, listing
 from basketlib._base.labels import as_list
 from basketlib.reading import lists, onehot, questions
-from basketlib.reading.cells import filled, moves
+from basketlib.reading.cells import Row, filled, moves
 from basketlib.reading.files import File
 from basketlib.reading.headers import Header, find_header
 from basketlib.reading.lines import Lines, read_lines
 from basketlib.reading.options import Options
-from basketlib.reading.rows import leave_out
+from basketlib.reading.rows import Verdict
 from basketlib.reading.sheets import HEAD, Sheet
 
 LAYOUTS = {
@@ -46,73 +44,79 @@ def choose_sheet(file: File, options: Options, account: Account) -> Sheet:
         account.read.append(f"Sheet {listing(wanted)} was read, and not {listing(rest)}.")
     if len(wanted) == 1:
         return sheets[wanted[0]]
-    first, rows = headers[wanted[0]], []
-    for name in wanted:
-        header, cells = headers[name], list(sheets[name].rows())
-        if header.is_real != first.is_real or (
-            first.is_real and sorted(header.bare) != sorted(first.bare)
-        ):
-            raise BasketError(f"Sheets {wanted[0]!r} and {name!r} have different columns.")
-        if first.is_real:  # Titles become headers, which are skipped wherever they stand.
-            order = np.argsort(header.bare, stable=True)[
-                np.argsort(np.argsort(first.bare, stable=True))
-            ]
-            cells = [
-                [*(row[i] for i in order), name if any(row) else ""] for row in cells[header.skip :]
-            ]
-            cells = [[*first.names, "sheet"]] * header.skip + cells
-        rows += cells
-    return Sheet(rows)
+    first = headers[wanted[0]]
+    return Sheet(
+        [row for name in wanted for row in _like(first, name, sheets[name], headers[name])]
+    )
+
+
+def _like(first: Header, name: str, sheet: Sheet, header: Header) -> list[Row]:
+    """A sheet's rows with the first sheet's columns, and one more that gives its name."""
+    if not first.is_real and not header.is_real:
+        return list(sheet.rows())
+    if sorted(header.bare) != sorted(first.bare):
+        raise BasketError(f"Sheet {name!r} differs from the first. {header}")
+    order = (
+        range(len(first.bare))
+        if header.bare == first.bare
+        else [*map(header.bare.index, first.bare)]
+    )
+    rows = islice(sheet.rows(), header.skip, None)
+    titles = [[*first.names, "sheet"]] * header.skip  # A header is skipped wherever it stands.
+    return titles + [[*(row[i] for i in order), name if any(row) else ""] for row in rows]
 
 
 def read_sheet(sheet: Sheet, options: Options, account: Account) -> Lines:
     list(islice(sheet.rows(), HEAD))  # An open quote must not pass for an unclear layout.
-    layout, header = choose_layout(sheet, options)
+    header = find_header(sheet.head, options)
+    layout, verdict = _choose_layout(sheet, header, options)
+    header = verdict.header if verdict else header
     account.drop(header.skip - int(header.is_real), "above the table")
     account.lines["header"] = sheet.header_lines if header.is_real else 0
-    read = {"long": read_lines, "lists": lists.read_lists, "onehot": onehot.read_onehot}[layout]
-    lines = read(sheet, header, options, account)
+    if verdict is None:
+        lines = read_lines(sheet, header, options, account)
+    elif layout == "lists":
+        lines = lists.read_lists(sheet, verdict, options, account)
+    else:
+        lines = onehot.read_onehot(sheet, verdict, options, account)
     account.merge(sheet.wrapped, "that carry on a cell from the line above")
     return lines
 
 
-def choose_layout(sheet: Sheet, options: Options) -> tuple[str, Header]:
-    table = find_header(sheet.head, options)
-    if options.layout == "long" or (options.layout is None and options.item is not None):
-        return "long", table
-    listed, ticked = lists.list_header(sheet.head, options), onehot.onehot_header(sheet.head)
-    if options.layout == "onehot":
-        return "onehot", ticked
-    if "list" in table.kinds and len(table.names) > 1 and not sheet.holds_lists:
-        return "long", table
-    is_bare = table.score < 2 and not options.basket
-    if options.layout == "lists" or (sheet.holds_lists and is_bare):
+def _choose_layout(sheet: Sheet, table: Header, options: Options) -> tuple[str, Verdict | None]:
+    layout = options.layout
+    has_list_cells = "list" in table.kinds and len(table.names) > 1 and not sheet.holds_lists
+    if layout == "long" or has_list_cells or (layout is None and options.item is not None):
+        return "long", None
+    listed = lists.judge(sheet, options)
+    if layout == "lists" or (not layout and sheet.holds_lists and table.score < 2):
         return "lists", listed
-    has_slots = len(lists.slots(listed)) > 1 or listed.bare in (["items"], ["products"])
     items = [table.cells[i] for i in table.having("item", "quantity")]
-    if not has_slots and not all(map(values.are_ticks, items)):
-        return "long", table
+    if not layout and not listed.is_named and not all(map(values.are_ticks, items)):
+        return "long", None
+    ticked = onehot.judge(sheet.head, options)
+    if layout == "onehot" or (ticked.is_plain and not ticked.odd):
+        return "onehot", ticked
     _check_not_prose(sheet)
-
-    advice: list[str] = []
-    for layout, header in [("onehot", ticked), ("lists", listed)]:
-        if layout == "onehot":
-            others, odd, n_texts = onehot.sort_columns(header, options)
-            may_be, is_plain = onehot.evidence(header, {*others, *odd}, n_texts + len(odd))
-        else:
-            others, odd = lists.sort_columns(header, options)
-            may_be, is_plain = lists.evidence(header, {*others, *odd})
-            is_plain = has_slots or (is_plain and not advice)
-        if may_be and is_plain and not odd:
-            return layout, header
-        if (may_be or is_plain) and 2 * len(odd) <= len(header.names) - len(others):
-            advice.append(Message(f" If {LAYOUTS[layout]}, give ", Option("layout", layout), "."))
-            advice += [Message(" ", leave_out(header, odd))] if odd else []
+    if listed.is_plain and not listed.odd and (listed.is_named or not ticked.is_possible):
+        return "lists", listed
     if items:
-        return "long", table
-    if len(listed.names) == 1 and moves(cell.split() for cell in listed.cells[0]):
-        found = f"Each row is one cell, such as {listed.shown(0)[-1]!r:.60}. If spaces part its "
-        raise BasketError(found, "items, give ", Option("separator", " "), ".")
+        return "long", None
+    raise _unclear(sheet, table, options, {"onehot": ticked, "lists": listed})
+
+
+def _unclear(
+    sheet: Sheet, table: Header, options: Options, verdicts: dict[str, Verdict]
+) -> BasketError:
+    """Only the layouts and the columns that the cells allow are offered."""
+    if len(table.names) == 1 and moves(cell.split() for cell in table.cells[0]):
+        found = f"Each row is one cell, such as {table.shown(0)[-1]!r:.60}. If spaces part its "
+        return BasketError(found, "items, give ", Option("separator", " "), ".")
+    advice: list[str] = []
+    for layout, each in verdicts.items():
+        if each.is_possible and 2 * len(each.odd) <= len(each.header.names) - len(each.not_items):
+            advice.append(Message(f" If {LAYOUTS[layout]}, give ", Option("layout", layout), "."))
+            advice += [" ", each.question()] if each.odd else []
     known = {"basket": [*map(table.find, options.named)] or table.having("basket")}
     fit = questions.offers(sheet, table, known)
     fit = fit if fit["item"] else questions.offers(sheet, table, {})
@@ -123,7 +127,7 @@ def choose_layout(sheet: Sheet, options: Options) -> tuple[str, Header]:
         fit, advice = {"item": fit["item"]}, []
     if options.basket:
         fit.pop("basket", None)
-    raise questions.ask(table, fit, reason, *advice)
+    return questions.ask(table, fit, reason, *advice)
 
 
 def _check_not_prose(sheet: Sheet) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import chain, islice
+from itertools import chain, compress, islice
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from basketlib.reading.cells import Row, filled, kind, list_mark, moves
 from basketlib.reading.headers import Header, bare, find_header
 from basketlib.reading.lines import Lines, item_labels, split_lists
 from basketlib.reading.options import Options
-from basketlib.reading.rows import key_columns, passed_over, row_lines
+from basketlib.reading.rows import Verdict, key_columns, row_lines
 from basketlib.reading.sheets import HEAD, Sheet
 
 SERIAL = re.compile(r"[a-z#]{0,4}[-_ ]?\d+")
@@ -40,6 +40,9 @@ def list_header(head: list[Row], options: Options) -> Header:
             return Header(head, at + 1)
     skip, table = _title_rows(head), find_header(head, options)
     is_named = table.is_real and table.skip == skip + 1 and not any(map(str.isdigit, table.bare))
+    is_used = any(bare(name) in table.bare for name in [*options.named, options.time, options.customer] if name)
+    if table.is_real and is_used:
+        return table
     if is_named and not {*table.kinds} <= {"word", "blank"}:  # Words stand above figures.
         return table
     return Header(head, skip + 1) if options.header else Header(head, skip, is_real=False)
@@ -57,84 +60,78 @@ def _title_rows(head: list[Row]) -> int:
     return titles if filled(head[titles:]) else 0
 
 
-def slots(header: Header) -> list[int]:
-    """The columns that a header itself says are items."""
-    return [i for i, name in enumerate(header.bare) if header.is_real and SLOT.fullmatch(name)]
-
-
-def sort_columns(header: Header, options: Options) -> tuple[set[int], list[int]]:
-    """The columns that are surely not items, and the odd ones: always filled, and in their own way.
-
-    Row numbers, the baskets' sizes, and odd columns beside "item 1" and "item 2" are sure.
-    """
-    others, odd, named = set(chain(*key_columns(header, options).values())), [], slots(header)
-    everywhere = Counter(chain(*header.cells))
-    for i, column in enumerate(header.cells):
+def judge(sheet: Sheet, options: Options) -> Verdict:
+    header = list_header(sheet.head, options)
+    keys = set(chain(*key_columns(header, options).values()))
+    if sheet.holds_lists:
+        return Verdict(header, keys, [], is_possible=True, is_plain=True)
+    slots = [i for i, name in enumerate(header.bare) if header.is_real and SLOT.fullmatch(name)]
+    everywhere, odd = Counter(chain(*header.cells)), []
+    for i in sorted({*range(len(header.names))} - keys - {*slots}):
+        column = header.cells[i]
         own, n = Counter(filter(None, column)), len(column)
-        after = (
-            [[*filter(None, row)] for row in zip(*header.cells[i + 1 :], strict=True)]
-            if i < 4
-            else []
-        )
         is_apart = sum(k for cell, k in own.items() if everywhere[cell] > k) <= own.total() / 10
-        is_count = n > 9 and column in ([str(first + j) for j in range(n)] for first in (0, 1))
-        is_serial = len(own) >= max(3, n - 1) and sum(not SERIAL.fullmatch(c) for c in own) < 2
         is_full = own.total() >= 0.8 * n and len(header.cells) > 1
-        is_unlike = n > 7 or header.is_real or header.kinds[i] != header.kinds[-1] or is_serial
-        if i in others or i in named:
-            continue
-        is_sure = is_count or (is_serial and not all(map(SERIAL.fullmatch, chain(*after))))
-        is_sure = {*range(i)} <= others and (is_sure or column == [str(len(row)) for row in after])
-        if is_sure or (named and is_apart and (is_full or not _overflows(header, i))):
-            others.add(i)
-        elif (is_apart and is_full and is_unlike) or (header.kinds[i] == "number" and is_full):
+        # A list's later places are filled only where the one before is.
+        follows = i > 0 and all(compress(header.cells[i - 1], column))
+        is_telling = n > 7 or header.is_real or header.kinds[i] != header.kinds[-1]
+        is_unlike = is_apart and (is_telling or _is_serial(column))
+        is_id = keys.issuperset(range(i)) and _is_numbering(column, header.cells[i + 1 :])
+        if is_id or (slots and is_apart and (is_full or not follows)):
+            keys.add(i)
+        elif is_full and (is_unlike or header.kinds[i] == "number"):
             odd.append(i)
-    return others, odd
-
-
-def _overflows(header: Header, i: int) -> bool:
-    """Whether a column is filled only where the one before it is, as the later places in a list."""
-    return i > 0 and all(
-        before or not cell for before, cell in zip(*header.cells[i - 1 : i + 1], strict=True)
+    items = [cells for i, cells in enumerate(header.cells) if i not in keys and i not in odd]
+    is_possible, is_plain = _evidence(
+        filled(map(list, zip(*items, strict=True))), len(header.names)
     )
+    is_named = len(slots) > 1 or header.bare in (["items"], ["products"])
+    return Verdict(header, keys, odd, is_possible or is_named, is_plain or is_named, is_named)
 
 
-def evidence(header: Header, not_items: set[int]) -> tuple[bool, bool]:
-    """Whether the other columns may be lists, and whether they plainly are."""
-    columns = [cells for i, cells in enumerate(header.cells) if i not in not_items]
-    rows = filled(map(list, zip(*columns, strict=True)))
+def _is_serial(column: Row) -> bool:
+    """Whether the cells are ids that all differ, give or take one that is damaged."""
+    ids = {cell for cell in column if SERIAL.fullmatch(cell)}
+    return len(ids) >= max(3, len(column) - 1)
+
+
+def _is_numbering(column: Row, after: list[Row]) -> bool:
+    """Whether a column on the left numbers the rows, or gives their sizes."""
+    rows, n = [[*filter(None, row)] for row in zip(*after, strict=True)], len(column)
+    if all(map(SERIAL.fullmatch, chain(*rows))):  # Beside such codes, only a plain count shows.
+        is_id = n > 9 and column in ([str(first + j) for j in range(n)] for first in (0, 1))
+    else:
+        is_id = _is_serial(column)
+    return is_id or column == [str(len(row)) for row in rows]
+
+
+def _evidence(rows: list[Row], width: int) -> tuple[bool, bool]:
+    """Whether rows may be lists, and whether they plainly are: uneven, or with items that move."""
     cells, widths = list(chain(*rows)), {len(row) for row in rows}
-    kinds = Counter(map(kind, cells))
-    figures = (
-        kinds["number"] + kinds["date"] + (kinds["whole"] if kinds["word"] > len(rows) / 2 else 0)
-    )
+    kinds, half = Counter(map(kind, cells)), len(rows) / 2
+    figures = kinds["number"] + kinds["date"] + (kinds["whole"] if kinds["word"] > half else 0)
     is_code = any(re.search(r"^\W*[\[{]['\"]|['\"][\]}]\W*$", cell) for cell in cells)
-    if not rows or figures > len(rows) / 2 or {"yes", "no"} <= {*cells} or is_code:
+    if not rows or figures > half or {"yes", "no"} <= {*cells} or is_code:
         return False, False
-    if len(header.names) == 1:
+    if width == 1:
         return True, bool(list_mark(cells)) or not any(" " in cell for cell in cells)
     if kinds["whole"] == len(cells):
         return moves(rows), len(widths) > 2 and all(len({*row}) == len(row) for row in rows[:9])
     # A table whose rows have lost their last, empty cells is ragged too, but it has a header.
     has_header = len(rows[0]) == max(widths) and {*rows[0]}.isdisjoint(chain(*rows[1:]))
     recurs = len(rows) < 3 or len({*cells}) < len(cells)
-    is_ragged = len(widths) > 1 and "" not in cells and recurs and not has_header
-    return moves(rows) or is_ragged or not recurs, moves(rows) or is_ragged
+    is_plain = moves(rows) or (len(widths) > 1 and "" not in cells and recurs and not has_header)
+    return is_plain or not recurs, is_plain
 
 
-def read_lists(sheet: Sheet, header: Header, options: Options, account: Account) -> Lines:
+def read_lists(sheet: Sheet, verdict: Verdict, options: Options, account: Account) -> Lines:
+    header, others = verdict.header, verdict.not_items
     repeat = sheet.head[header.skip - 1] if header.is_real else None
     rows = list(islice(sheet.rows(), header.skip, None))
-    lists = [row for row in rows if "".join(row).strip() and row != repeat]
+    lists = baskets = [row for row in rows if "".join(row).strip() and row != repeat]
     account.drop(len(rows) - len(lists), "with no basket and no item")
     if any(row[-1] == "" for row in lists[:HEAD]) and not sheet.holds_lists:  # It is padded.
         sheet.check_even(header.skip, Counter(map(len, lists)))
-    keys = key_columns(header, options)
-    others, odd = sort_columns(header, options)
-    if sheet.holds_lists:
-        others, odd = set(chain(*keys.values())), []
-
-    baskets = lists
     if others:
         baskets = [[cell for i, cell in enumerate(row) if i not in others] for row in lists]
     at = np.repeat(np.arange(len(lists)), list(map(len, baskets)))
@@ -148,10 +145,9 @@ def read_lists(sheet: Sheet, header: Header, options: Options, account: Account)
         return pd.Series(cells, name=header.name(i), dtype=object)
 
     account.read.append("A row for each basket, which lists its items.")
-    columns = {role: [*map(column, found)] for role, found in keys.items()}
-    lines = row_lines(columns, len(lists), at, items, options, account)
-    lines.not_items = passed_over(header, others, odd, account)
-    return split_lists(lines, account)
+    keys = {role: [*map(column, found)] for role, found in key_columns(header, options).items()}
+    lines = row_lines(keys, len(lists), at, items, options, account)
+    return split_lists(verdict.tell(account, lines), account)
 
 
 def _check_first_row(items: pd.Series, rows: np.ndarray) -> None:

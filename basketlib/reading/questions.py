@@ -16,6 +16,8 @@ SAMPLE = 5000
 
 
 class Column:
+    """How a column's cells behave."""
+
     def __init__(self, cells: Row) -> None:
         self.codes, found = pd.factorize(np.array(cells, object))
         self.kind, self.n = usual_kind(found[:200]), len(found)
@@ -63,19 +65,19 @@ def unnamed(header: Header) -> list[int]:
     return sorted({*range(len(header.names))} - {*header.having(*ROLES)})
 
 
-def doubt(header: Header, basket: int, item: int, options: Options) -> tuple[str, str] | None:
-    """A role that was given by its name alone and that the first cells deny, and why."""
+def doubted(header: Header, basket: int, item: int, options: Options) -> str | None:
+    """A role that was given by its name alone and that the first cells deny."""
     key, label, others = Column(header.cells[basket]), Column(header.cells[item]), unnamed(header)
     if options.basket is None:
         rivals = [Column(header.cells[b]) for b, _ in fitting(header.cells, others, [item])]
         is_loose = not (key.in_runs and key.repeats) and any(each.in_runs for each in rivals)
         if is_loose or (rivals and (not key.is_label or (key.n == 1 and key.kind == "word"))):
-            return "basket", f"{header.names[basket]!r} does not behave like a basket's id."
+            return "basket"
     if options.item is None:
         is_serial = not label.repeats and label.kind != "word" and len(label.codes) > 9
         is_odd = is_serial or not label.is_label or label.is_count
         if is_odd and label.kind != "list" and fitting(header.cells, [basket], others):
-            return "item", f"{header.names[item]!r} does not behave like a column of items."
+            return "item"
     return None
 
 
@@ -87,11 +89,8 @@ def offers(sheet: Sheet, header: Header, known: dict[str, list[int]]) -> dict[st
     lists = [i for i in every if header.kinds[i] != "number" and list_mark(header.shown(i))]
     if lists and not any(Column(cells[b]).in_runs for b, _ in pairs):
         return {"basket": [], "item": lists}
-    baskets, items = (
-        dict.fromkeys(b for b, _ in pairs),
-        dict.fromkeys(lists + [i for _, i in pairs]),
-    )
-    return {"basket": [*baskets][:4], "item": [*items][:4]}
+    baskets, items = [b for b, _ in pairs], lists + [i for _, i in pairs]
+    return {"basket": [*dict.fromkeys(baskets)][:4], "item": [*dict.fromkeys(items)][:4]}
 
 
 def ask(header: Header, offered: dict[str, list[int]], reason: str, *more: str) -> BasketError:

@@ -1,5 +1,7 @@
 """What the two layouts with a row for each basket share: the columns that are not items."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 import pandas as pd
 
@@ -14,6 +16,36 @@ from basketlib.reading.options import Options
 from basketlib.reading.refunds import Columns
 
 
+@dataclass
+class Verdict:
+    """What the first rows say for a layout."""
+
+    header: Header
+    not_items: set[int]
+    odd: list[int]  # The columns that may not be items either.
+    is_possible: bool
+    is_plain: bool
+    is_named: bool = False  # Whether the header itself says so.
+
+    def question(self) -> Message:
+        names, cells = [*map(self.header.name, self.odd)], self.header.shown(self.odd[0])
+        found = f"{listing(names)} may be no items: there is {listing(cells[:3])}. Then give "
+        if len(names) == 1 and len({*cells}) == len(cells):
+            as_key = Message(", or if it names the baskets, ", Option("basket", names[0]))
+            return Message(found, Option("exclude", names), as_key, ".")
+        return Message(found, Option("exclude", names), ".")
+
+    def tell(self, account: Account, lines: Lines) -> Lines:
+        """Note the columns that were passed over, and the odd ones that were not."""
+        passed = sorted(self.not_items)
+        if passed:
+            account.read.append(f"Not items: {listing(map(self.header.name, passed))}.")
+        if self.odd:
+            account.suspect.append(self.question())
+        names = [values.fold(self.header.names[i]) for i in passed]
+        return replace(lines, not_items=names + [f"column {i + 1}" for i in passed])
+
+
 def key_columns(header: Header, options: Options) -> dict[str, list[int]]:
     """The columns that name, date or own each row, and those that the user left out."""
 
@@ -22,11 +54,8 @@ def key_columns(header: Header, options: Options) -> dict[str, list[int]]:
 
     named = [i for i, name in enumerate(header.names) if ID_COLUMN.fullmatch(name.casefold())]
     named += header.having("basket", "customer", "customer id", "user")
-    ids = [
-        i
-        for i in confirmed(sorted({*named}))
-        if header.cells[i].count("0") + header.cells[i].count("") < 2
-    ]
+    nothings = [cells.count("0") + cells.count("") for cells in header.cells]
+    ids = [i for i in confirmed(sorted({*named})) if nothings[i] < 2]
     dates = [i for i, kind in enumerate(header.kinds) if kind == "date"]
     who = header.customers(options.customer)
     excluded, every = {*map(bare, as_list(options.exclude))}, range(len(header.names))
@@ -59,20 +88,3 @@ def row_lines(
     facts = {role: [column.iloc[at] for column in found] for role, found in facts.items()}
     spans = np.bincount(rows, minlength=len(ids))
     return Lines(rows[at], ids, items, items.notna().to_numpy(), facts, spans)
-
-
-def passed_over(header: Header, others: set[int], odd: list[int], account: Account) -> set[str]:
-    """Note the columns that are not items, and those that may not be. Gives the former's names."""
-    if others:
-        account.read.append(f"Not items: {listing(map(header.name, sorted(others)))}.")
-    if odd:
-        account.suspect.append(leave_out(header, odd))
-    return {name for i in others for name in (values.fold(header.names[i]), f"column {i + 1}")}
-
-
-def leave_out(header: Header, odd: list[int]) -> Message:
-    names, cells = [*map(header.name, odd)], header.shown(odd[0])
-    found = f"{listing(names)} may be no items: there is {listing(cells[:3])}. Then give "
-    is_key = len(odd) == 1 and len({*cells}) == len(cells)
-    as_key = Message(", or if it names the baskets, ", Option("basket", names[0])) if is_key else ""
-    return Message(found, Option("exclude", names), as_key, ".")

@@ -124,7 +124,11 @@ class ParquetSheet(TableSheet):
     def _part(self, wanted: list[int]) -> pd.DataFrame:
         check_size(8 * self.n_lines * min(len(wanted), 4))
         with _parquet(self._source) as file:
-            return as_frame(file.read_row_groups(self._groups, list(self._table.columns[wanted])))
+            names = list(self._table.columns[wanted])
+            table = file.read_row_groups(self._groups, names)
+        if table.column_names != names or len(table) != self.n_lines:
+            raise BasketError("This Parquet file is damaged, or has two columns of one name.")
+        return as_frame(table)
 
 
 @contextmanager

@@ -64,7 +64,10 @@ def _settle_keys(sheet: Sheet, header: Header, chosen: dict, options: Options) -
     if unclear := [role for role in is_clear if not is_clear[role]]:
         fit = questions.offers(sheet, header, chosen)
         labels = [i for i, cells in enumerate(header.cells) if questions.Column(cells).is_label]
-        offered = {role: [i for i in chosen[role] if i in labels] or fit.get(role) or chosen[role] for role in unclear}
+        offered = {
+            role: [i for i in chosen[role] if i in labels] or fit.get(role) or chosen[role]
+            for role in unclear
+        }
         reason = f"It is not clear which column is the {' and which the '.join(unclear)}."
         raise questions.ask(header, offered, reason)
     basket, item = chosen["basket"], chosen["item"][0]

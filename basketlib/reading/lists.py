@@ -40,7 +40,11 @@ def list_header(head: list[Row], options: Options) -> Header:
             return Header(head, at + 1)
     skip, table = _title_rows(head), find_header(head, options)
     is_named = table.is_real and table.skip == skip + 1 and not any(map(str.isdigit, table.bare))
-    is_used = any(bare(name) in table.bare for name in [*options.named, options.time, options.customer] if name)
+    is_used = any(
+        bare(name) in table.bare
+        for name in [*options.named, options.time, options.customer]
+        if name
+    )
     if table.is_real and is_used:
         return table
     if is_named and not {*table.kinds} <= {"word", "blank"}:  # Words stand above figures.

@@ -9,19 +9,15 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from mlxtend.preprocessing import TransactionEncoder
 from timing import header, race, row
 
 import basketlib as bl
 
 
-def usual(path: Path) -> object:
-    lines = pd.read_csv(path, encoding="cp1252", dtype={"InvoiceNo": str, "StockCode": str})
-    lines = lines[lines["Quantity"] > 0].dropna(subset="StockCode")
-    lists = (
-        lines["StockCode"].str.strip().str.upper().groupby(lines["InvoiceNo"]).agg(list).tolist()
-    )
-    return TransactionEncoder().fit(lists).transform(lists, sparse=True)
+def plain(path: Path) -> bl.Baskets:
+    """The fastest plain way. It is told the encoding and the columns, and checks nothing."""
+    lines = pd.read_csv(path, encoding="cp1252", parse_dates=["InvoiceDate"])
+    return bl.Baskets.from_frame(lines, "InvoiceNo", "StockCode", "InvoiceDate", "Quantity")
 
 
 def report(path: Path, folder: str, peaks: list[int]) -> None:
@@ -34,23 +30,23 @@ def report(path: Path, folder: str, peaks: list[int]) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        packed, plain, tenfold = Path(sys.argv[1]), Path(folder, "1.csv"), Path(folder, "10.csv")
-        plain.write_bytes(gzip.decompress(packed.read_bytes()))
-        names, lines = plain.read_bytes().split(b"\n", 1)
+        packed, unpacked, tenfold = Path(sys.argv[1]), Path(folder, "1.csv"), Path(folder, "10.csv")
+        unpacked.write_bytes(gzip.decompress(packed.read_bytes()))
+        names, lines = unpacked.read_bytes().split(b"\n", 1)
         with tenfold.open("wb") as file:  # Each copy gets invoice numbers of its own.
             file.write(names)
             for copy in range(10):
                 file.write((b"\n" + lines.rstrip()).replace(b"\n", b"\n%d-" % copy))
-        cases = {"gzipped": packed, "unpacked": plain, "ten times the lines": tenfold}
+        cases = {"gzipped": packed, "unpacked": unpacked, "ten times the lines": tenfold}
         # First, since a child's peak counts the memory that its parent had at the start.
         peaks: dict[str, list[int]] = {name: [] for name in cases}
         for name, path in cases.items():
             report(path, folder, peaks[name])
         header(
             "Online Retail",
-            "The usual way, ms",
+            "`read_csv` and `from_frame`, ms",
             "`read_baskets`, ms",
-            "Times as fast",
+            "Times as long",
             "Bare `read_csv`, ms",
             "Report, ms",
             "Times `read_csv`",
@@ -58,10 +54,10 @@ if __name__ == "__main__":
         )
         for name, path in cases.items():
             runners: dict = {
-                "usual": partial(usual, path),
+                "plain": partial(plain, path),
                 "ours": partial(bl.read_baskets, path, item="StockCode"),
                 "bare": partial(pd.read_csv, path, encoding="cp1252"),
                 "report": partial(report, path, folder, []),
             }
-            usual_ms, ours, bare, whole = race(runners, 1 if path == tenfold else 5).values()
-            row(name, usual_ms, ours, usual_ms / ours, bare, whole, whole / bare, peaks[name][0])
+            plain_ms, ours, bare, whole = race(runners, 1 if path == tenfold else 5).values()
+            row(name, plain_ms, ours, ours / plain_ms, bare, whole, whole / bare, peaks[name][0])

@@ -422,3 +422,72 @@ def test_a_short_year_that_may_come_first_is_asked_about():
     assert "dayfirst" in offers(question(text, time="date"))
     assert read(text, time="date", dayfirst=False).times[0] == pd.Timestamp("2023-03-08")
     assert read(text, time="date", dayfirst=True).times[0] == pd.Timestamp("2008-03-23")
+
+
+SALES = "7,fig,{0} / 7,rye,{0} / 8,cod,{1} / 9,fig,{0}"
+
+
+@pytest.mark.parametrize(
+    ("name", "usual", "odd", "is_sale"),
+    [
+        ("status", "paid", "Return rejected", True),
+        ("status", "paid", "not_refunded", True),
+        ("status", "paid", "partially_refunded", True),
+        ("status", "paid", "Cancelled by partner", False),
+        ("status", "paid", "No show - cancelled", False),
+        ("Return Flag", "N", "Y", False),
+        ("Qty Returned", "0", "1", False),
+        ("Cancelled At", "", "Jan 5 2024", False),
+        ("Returned", "Not Returned", "Returned", False),
+        ("Billing Phone", "5551234567", "(555) 123-4567", True),
+        ("Stock on hand", "4", "-2", True),
+        ("price", "$ 2", "$ -", True),
+    ],
+)
+def test_what_a_third_column_says_of_a_sale(name, usual, odd, is_sale):
+    baskets = read(file(f"invoice,item,{name} / " + SALES.format(usual, odd)))
+    assert shown(baskets) == ("fig rye | cod | fig" if is_sale else "fig rye | fig")
+
+
+@pytest.mark.parametrize(
+    ("name", "usual", "odd"),
+    [
+        ("Total incl VAT", "3", "-3"),
+        ("Discounted Price", "3", "–3"),
+        ("Amount", "3", "3 CR"),
+        ("Betrag", "3 EUR", "-3 EUR"),
+        ("Valor", "R$3.00", "-R$3.00"),
+        ("Change Type", "Sale", "POS_REFUND"),
+        ("State", "Done", "Order Cancelled"),
+    ],
+)
+def test_a_doubtful_refund_is_asked_about_and_either_answer_works(name, usual, odd):
+    text = file(f"invoice,item,{name} / " + SALES.format(usual, odd))
+    answers = [shown(read(text, **{o.name: o.values[0]})) for o in question(text).options]
+    assert answers == ["fig rye | fig", "fig rye | cod | fig"]
+
+
+def test_no_answer_about_one_column_turns_the_status_off():
+    text = file("invoice,item,status,card / 7,fig,paid,ok / 7,rye,paid,expired / 8,cod,void,ok")
+    answers = [shown(read(text, **{o.name: o.values[0]})) for o in question(text).options]
+    assert answers == ["fig", "fig rye"]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "right"),
+    [
+        (',items / 0,"fig, rye" / 1,rye / 2,"rye, fig"', {}, "fig rye | rye | fig rye"),
+        ("fig / rye / " * 101 + "fig,rye", {}, "fig | rye | " * 101 + "fig rye"),
+        ("Bon,Tee,Ei / 1,ja,nein / 2,nein,ja / 3,ja,ja", {"exclude": "Bon"}, "Tee | Ei | Ei Tee"),
+        ("fig,rye,cod / 1,0,0 / 0,1,NA / 1,0,1", {}, "fig | rye | cod fig"),
+        ("invoice,item / 7,[NEW] Fig [1kg] / 8,[NEW] Rye [2kg]", {}, "[NEW] Fig [1kg] | [NEW] Rye [2kg]"),
+        ("id,status,item 1,item 2 / 7,paid,fig,rye / 8,cancelled,cod,", {}, "fig rye"),
+        ("id,fig,rye,cancelled / 7,1,1,0 / 8,1,0,1 / 9,0,1,0", {}, "fig rye | rye"),
+        ("invoice,item,qty,price / 7,fig,1,3 / 7,fig,1,-0.5", {"amount": "price"}, "fig"),
+        ("invoice,item,best before / 7,fig,2024-01-30 / 7,rye,2024-02-15", {}, "fig rye"),
+        ("% / " * 40 + "invoice,item / 7,fig", {}, "fig"),
+    ],
+    ids=range(10),
+)
+def test_files_that_look_like_something_else(text, options, right):
+    assert shown(read(file(text), **options)) == right

@@ -288,7 +288,7 @@ def test_ambiguous_dates_are_asked_about_only_when_needed():
         ("nr,tea,jam\n1,1,0\n2,0,1\n3,1,0\n4,0,0\n", "basket='nr'"),
         ('[{"order": 1}]', "JSON"),
         (gzip.compress(LONG.encode())[:-20], "Cannot read"),
-        (b"PK\x03\x04 not really", "not a zip"),
+        (b"PK\x03\x04 not really", "workbook"),
         (b"PAR1 not really", "Parquet"),
         ("order,item\n1," + "x" * 1_100_000, "longer than"),
     ],

@@ -233,7 +233,7 @@ def buyer_numbers(customers: pd.Index | np.ndarray) -> np.ndarray:
 
 def quantities(column: pd.Series, wanted: np.ndarray, decimal: str | None) -> list[np.ndarray]:
     """The ways to read the quantities: nearly always one, and at most two."""
-    readings = values.amounts(column, decimal)
+    readings = values.money(column, decimal)
     if (bad := wanted & np.isnan(readings[0])).any():
         raise BasketError(
             f"Column {column.name!r} must hold a number on every line with an item, but "

@@ -16,12 +16,14 @@ from basketlib._base.labels import factorize
 
 INVISIBLE = dict.fromkeys([0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF])
 DAY_MONTH = r"^(?:[A-Za-z]+,? )?(\d\d?)[./-] ?(\d\d?)[./-] ?(\d{4}|\d\d)\b"
-YES = ["t", "true", "y", "yes", "x", "✓", "✔"]
-NO = ["f", "false", "n", "no", "?", "-", ""]
+YES = ["t", "true", "y", "yes", "x", "✓", "✔", "ja", "wahr", "oui", "vrai", "sí"]
+NO = ["f", "false", "n", "no", "?", "-", "", "na", "nan", "nein", "falsch", "non", "faux"]
 MISSING = r"|none|null|nan|nat|n/?a|#n/a|<na>|\\n|-"
 ZONE = r"(:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?) ?(?:Z|[A-Z]{2,3}T|(?:UTC|GMT)?[+-]\d\d?:?\d*|UTC)$"
 POINT_ZERO = re.compile(r"(?<![^\0])(\d+)\.0(?![^\0])")  # A blank in a column makes 7 into 7.0.
-NUMBER = r"[+-]?(\d*|[1-9]\d{{0,2}}(\{0}\d{{3}})+)(\{1}\d*)?(e[+-]?\d+)?"
+NUMBER = r"[+-]?((\d+|[1-9]\d{{0,2}}(\{0}\d{{3}})+)(\{1}\d*)?|\{1}\d+)(e[+-]?\d\d?)?"
+CURRENCY = r"[a-z]{0,2}[$£€¥₹₩₽₺₪₫฿]|\b[a-z]{2,3}\.? | [a-z]{2,3}\.?$|zł|kč|руб\.?|[元円]"
+TEXT = "string[pyarrow]"
 
 
 def as_text(cell: Any) -> str:
@@ -143,20 +145,24 @@ def first_cell(column: pd.Series, mask: np.ndarray) -> str:
     return f"row {column.index[at]} has {as_text(column.iloc[at]).strip() or 'nothing':.60}"
 
 
-def amounts(column: pd.Series, decimal: str | None) -> list[np.ndarray]:
+def amounts(column: pd.Series, decimal: str | None, units: str = "[$£€¥]") -> list[np.ndarray]:
     """The column as numbers, NaN where there is none. If 1,000 could be 1 or 1000: both ways."""
     check_choice("decimal mark", decimal or ".", [".", ","])
     if column.dtype.kind in "biuf":
         return [column.to_numpy(float, na_value=np.nan)]
     codes, cells = distinct(column)
-    texts = [re.sub(r"[\s'’$£€¥×]|^x|x$", "", c).replace("−", "-") for c in tidy_all([*cells])[1]]
-    texts = [re.sub(r"^\((.+)\)$|^(.+)-$", r"-\1\2", text) for text in texts]
+    texts = pd.Series(cells if cells.inferred_type == "string" else cells.map(as_text), dtype=TEXT)
+    if not texts.str.fullmatch(r"-?[0-9.,]*").all():
+        texts = pd.Series(tidy_all(texts.tolist())[1], dtype=TEXT)
+        texts = texts.str.replace(r"^\((.+)\)$|^(.+)(?:-| cr)$", r"-\1\2", regex=True)
+        texts = texts.str.replace(rf"{units}|[ '’×]|^x|x$", "", regex=True)
+        texts = texts.str.replace("[−–]", "-", regex=True)
     readings = []
     for point in decimal or ".,":
         thousands = "," if point == "." else "."
-        test = re.compile(NUMBER.format(thousands, point)).fullmatch
-        plain = [t.replace(thousands, "").replace(point, ".") if test(t) else "" for t in texts]
-        readings.append(pd.to_numeric(np.array(plain, object), errors="coerce").astype(float))
+        plain = texts.where(texts.str.fullmatch(NUMBER.format(thousands, point)))
+        plain = plain.str.replace(thousands, "").str.replace(point, ".").str.removeprefix("+")
+        readings.append(plain.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan))
     if len(readings) == 2:  # A cell that reads in only one way settles the rest of the column.
         dot, comma = readings
         dot, comma = np.where(np.isnan(dot), comma, dot), np.where(np.isnan(comma), dot, comma)
@@ -164,6 +170,11 @@ def amounts(column: pd.Series, decimal: str | None) -> list[np.ndarray]:
         tied = failures[0] == failures[1] and not np.array_equal(dot, comma, equal_nan=True)
         readings = [dot, comma] if tied else [comma if failures[1] < failures[0] else dot]
     return [each[codes] for each in readings]
+
+
+def money(column: pd.Series, decimal: str | None) -> list[np.ndarray]:
+    """The same for sums that may have a currency beside them, such as R$ 3,50 or 3 EUR."""
+    return amounts(column, decimal, CURRENCY)
 
 
 def ticks(column: pd.Series, decimal: str | None = None) -> np.ndarray:

@@ -8,25 +8,30 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from basketlib._base.errors import BasketError
-from basketlib._base.values import MISSING, fold, tidy
+from basketlib._base.values import CURRENCY, MISSING, fold, tidy
 
 Row = list[str]
 
-BRACKETED = re.compile(r"\s*(\[.*\]|\{.*\}|\(['\"].*\))\s*", re.S)
+BRACKETED = re.compile(r"""\s*(\[(\s*["'{].*|[^\]]*)\]|\{.*\}|\(['"].*\))\s*""", re.S)
 KINDS = {
     "blank": re.compile(MISSING),
     "list": BRACKETED,
     "date": re.compile(r"\d{1,4}[./-]\d\d?[./-]\d{1,4}\b.*|\d\d?:\d\d.*"),
     "whole": re.compile(r"\d+"),
-    "number": re.compile(r"[-+−($£€¥ ]*[.,]?\d[\d.,']*[-)$£€% ]*"),
+    "number": re.compile(
+        rf"(?:[-+−–( ]|{CURRENCY}){{0,3}}[.,]?\d[\d.,']*(?:[-)% ]|{CURRENCY}){{0,3}}"
+    ),
     "code": re.compile(r"\S*\d\S*"),
     "word": re.compile(r".*"),
 }
+_fold = lru_cache(10_000)(fold)  # The first rows are looked at many times.
 
 
+@lru_cache(10_000)
 def kind(cell: str) -> str:
     """The first of the kinds that a folded cell fits."""
     return next(name for name, pattern in KINDS.items() if pattern.fullmatch(cell))
@@ -42,7 +47,7 @@ def usual_kind(cells: Iterable[str]) -> str:
 
 def filled(rows: Iterable[Row]) -> list[Row]:
     """The rows that are not empty, folded, and without their padding."""
-    folded = ([fold(cell) for cell in row] for row in rows)
+    folded = ([*map(_fold, row)] for row in rows)
     return [row[: max(i for i, c in enumerate(row) if c) + 1] for row in folded if any(row)]
 
 

@@ -13,11 +13,10 @@ from basketlib.reading import questions
 from basketlib.reading.cells import list_mark
 from basketlib.reading.headers import Header
 from basketlib.reading.options import Options
-from basketlib.reading.refunds import Columns
+from basketlib.reading.refunds import FLAGS, Columns
 from basketlib.reading.sheets import Sheet
 
 TOTAL = r"(grand |sub ?)?totals?\b.*|sum:?"
-FLAGS = ["cancelled", "voided", "refunded"]
 
 
 def is_column(given: Any) -> bool:
@@ -29,7 +28,7 @@ def is_column(given: Any) -> bool:
 def choose_columns(sheet: Sheet, header: Header, options: Options) -> dict[str, list[int]]:
     """The columns for each role: those that the user named, or whose names and cells agree."""
     chosen = {}
-    for role in ["basket", "item", "quantity", "amount", "status", "time"]:
+    for role in ["basket", "item", "quantity", "amount", "time"]:
         given = getattr(options, role)
         names = [] if given is None or given is False else as_list(given)
         chosen[role] = header.having(role) if given is None else [*map(header.find, names)]
@@ -41,10 +40,22 @@ def choose_columns(sheet: Sheet, header: Header, options: Options) -> dict[str, 
     chosen["clock"], chosen["place"] = header.having("clock")[:1], header.having("place")
     if options.time is None:
         chosen["time"] = chosen["time"][:1] or chosen["clock"]
+    chosen |= status_columns(header, options)
     _settle_keys(sheet, header, chosen, options)
     who = header.customers(options.customer)
     chosen["customer"] = [i for i in who if options.customer or i not in chosen["item"]]
     return chosen | _watched(header, chosen, options)
+
+
+def status_columns(header: Header, options: Options) -> dict[str, list[int]]:
+    """The columns that may undo a sale. One that the user names joins those that are known."""
+    found = {
+        role: header.having(role) if options.status is not False else []
+        for role in ["status", *FLAGS]
+    }
+    if options.status and (given := header.find(options.status)) not in chain(*found.values()):
+        found["status"].append(given)
+    return found
 
 
 def _settle_keys(sheet: Sheet, header: Header, chosen: dict, options: Options) -> None:
@@ -83,17 +94,17 @@ def _settle_keys(sheet: Sheet, header: Header, chosen: dict, options: Options) -
 
 def _watched(header: Header, chosen: dict, options: Options) -> dict[str, list[int]]:
     """The columns in which a refund or a second day may show, besides those chosen."""
-    taken = {*chain(*chosen.values()), *header.having("aside", "amount", "item", *FLAGS)}
+    taken = {*chain(*chosen.values()), *header.having("item", *FLAGS)}
 
     def spare(*kinds: str) -> list[int]:
         return [i for i, kind in enumerate(header.kinds) if kind in kinds and i not in taken]
 
-    watched: dict[str, list[int]] = {role: [] for role in [*FLAGS, "words", "numbers", "amount"]}
+    watched: dict[str, list[int]] = {"words": [], "numbers": [], "amount": []}
     if options.status is None:
-        watched |= {role: header.having(role) for role in FLAGS}
         watched["words"] = [i for i in spare("word", "blank") if len({*header.cells[i]}) <= 12]
     if options.quantity is not False and (options.amount is None or not chosen["quantity"]):
-        watched["numbers"] = spare("whole", "number", "blank")
+        named = header.having("aside", "amount")
+        watched["numbers"] = [i for i in spare("whole", "number", "blank") if i not in named]
     for i in chosen["amount"]:
         # "Sales" or "Value" may well hold words, but a price must not.
         is_money = header.kinds[i] != "word" or header.bare[i].endswith(("price", "amount"))

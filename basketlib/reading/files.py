@@ -51,7 +51,9 @@ def open_file(source: Any, options: Options, is_second: bool = False) -> File:
         data, name = _unpacked(*_contents(source))
     except BasketError:
         raise
-    except (*failures, zipfile.BadZipFile) as error:
+    except zipfile.BadZipFile:
+        raise BasketError("This is a damaged workbook or zip. Save it again.") from None
+    except failures as error:
         name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the file"
         reason = getattr(error, "strerror", None) or error
         raise BasketError(f"Cannot read {name}: {reason}.") from None
@@ -145,7 +147,7 @@ def _text(data: bytes, name: str, options: Options) -> Sheet:
     data, separator = data.removeprefix(b"\xef\xbb\xbf"), options.separator
     _check_format(data)
     n_lines = _count_lines(data)
-    if re.match(rb"(\s*%.*[\r\n])*\s*@relation", data[:MAX_LINE], re.I):
+    if re.match(rb"(?:\s*+%[^\r\n]*+)*+\s*@relation", data[:MAX_LINE], re.I):
         return _parsed("ARFF", _arff, data)
     if re.match(rb"""\s*(\{\s*".*\}|\[\s*(["'\d].*)?\]) *([\r\n]|$)""", data[:MAX_LINE]):
         return _parsed("JSON lines", _json_lines, data)
@@ -158,6 +160,7 @@ def _text(data: bytes, name: str, options: Options) -> Sheet:
     is_fimi = re.search(r"\.dat(\.gz)?$", name, re.I) or re.fullmatch(rb"[\d\s]*", data[:10_000])
     if is_fimi and not separator and not any(splits.values()):
         return TextSheet(data, " ", n_lines)
+    tries = [sheet for sheet in tries if splits[sheet]] or tries[-1:]
     return max(tries, key=lambda each: (find_header(each.head, options).score, splits[each]))
 
 

@@ -14,7 +14,11 @@ _ID = "(id|no|nr|num|number|ref|reference|code|key)"
 _SALE = "(order|invoice|receipt|transaction|trans|txn|basket|ticket|bill|sale|cart|purchase)"
 _ITEM = "(item|product|article|lineitem|menuitem)"
 _WHO = "(customer|cust|member(ship)?|client|household|hshd|shopper|buyer|loyalty(card)?)"
-_ASIDE = "disc|tax|vat|profit|margin|change|balance|round|points|itude|^l(at|o?ng?)$|temp|instock"
+_ASIDE = (
+    "(?!.*(in|ex)cl)(.*(disc|discounts?|tax|taxes|vat|profit|margin|change|balance|rounding|points"
+    "|itude|offset|stock|onhand)(amount|total|value)?|promo.*|temp.*|lat|lon|lng)"
+)
+_BACK = "(refund|return)(ed)?"
 # Names are compared without case or punctuation.
 ROLES = {
     "basket": f"{_SALE}{_ID}?|tid",
@@ -24,16 +28,17 @@ ROLES = {
     "time": f"{_SALE}?(date|datetime|timestamp|dateandtime)|createdat",
     "clock": f"{_SALE}?time",
     "categories": f"{_ITEM}?category(name)?",
-    "status": f"({_SALE}|{_ITEM}|line|financial|payment)?status",
-    "cancelled": "(is|order)?cancell?ed(at|on|date)?",
-    "voided": "(is)?void(ed)?",
-    "refunded": "(is)?(refund|return)(ed)?",
+    "status": f"({_SALE}|item|line|lineitem|financial|payment)?status",
+    "cancelled": "(is|order)?cancell?ed(at|on|date|flag)?",
+    "voided": "(is)?void(ed)?(flag)?",
+    "refunded": f"(is)?{_BACK}(flag)?",
+    "returns": f"(qty|quantity|units){_BACK}|{_BACK}(qty|quantity|units)|returns",
     "place": f"(store|shop|branch|till|register|location){_ID}?|sheet",
     "customer id": f"({_WHO}|user){_ID}",
     "customer": _WHO,
     "user": "user",  # As often the cashier as the customer.
-    "amount": f"(?!.*({_ASIDE})).*(amount|total|price|sales|value)",
-    "aside": f".*({_ASIDE}).*",  # Numbers that may be negative on an ordinary sale.
+    "amount": f"(?!{_ASIDE}$).*(amount|total|price|sales|value)",
+    "aside": _ASIDE,  # Numbers that may be negative on an ordinary sale.
 }
 # Shopify's and Square's exports: a column that gives each away, its basket and its item.
 SYSTEMS = [

@@ -31,13 +31,24 @@ def choose_sheet(file: File, options: Options, account: Account) -> Sheet:
     if "" in sheets:
         return sheets[""]
     headers = {name: find_header(sheet.head, options) for name, sheet in sheets.items()}
-    likely = [name for name in sheets if headers[name].score > 1] or [*sheets]
+    likely = [
+        name for name, each in headers.items() if each.having("basket") and each.having("item")
+    ]
+    likely = (
+        likely
+        or [name for name in sheets if options.named and headers[name].score > 1]
+        or [*sheets]
+    )
     if options.sheet is None and len(likely) > 1:
         alike = [name for name in likely if {*headers[name].bare} == {*headers[likely[0]].bare}]
         which = Message("Which sheet has the sales? Give ", Option("sheet", *likely), ".")
         whole = Message(" To read them as one log, give ", Option("sheet", alike), ".")
         raise BasketError(which, whole if len(alike) > 1 else "")
-    wanted = [*dict.fromkeys(map(str, as_list(options.sheet or likely)))]
+    wanted = [
+        *dict.fromkeys(
+            map(str, as_list(likely if options.sheet is None else options.sheet) or [None])
+        )
+    ]
     for name in wanted:
         check_choice("sheet", name, [*sheets])
     if rest := [name for name in sheets if name not in wanted]:
@@ -112,14 +123,19 @@ def _unclear(
     if len(table.names) == 1 and moves(cell.split() for cell in table.cells[0]):
         found = f"Each row is one cell, such as {table.shown(0)[-1]!r:.60}. If spaces part its "
         return BasketError(found, "items, give ", Option("separator", " "), ".")
-    advice: list[str] = []
-    for layout, each in verdicts.items():
-        if each.is_possible and 2 * len(each.odd) <= len(each.header.names) - len(each.not_items):
-            advice.append(Message(f" If {LAYOUTS[layout]}, give ", Option("layout", layout), "."))
-            advice += [" ", each.question()] if each.odd else []
     known = {"basket": [*map(table.find, options.named)] or table.having("basket")}
     fit = questions.offers(sheet, table, known)
     fit = fit if fit["item"] else questions.offers(sheet, table, {})
+    advice: list[str] = []
+    for layout, each in verdicts.items():
+        is_rival = each.is_plain or layout == "onehot" or not (each.odd and fit["basket"])
+        if (
+            each.is_possible
+            and is_rival
+            and 2 * len(each.odd) <= len(each.header.names) - len(each.not_items)
+        ):
+            advice.append(Message(f" If {LAYOUTS[layout]}, give ", Option("layout", layout), "."))
+            advice += [" ", each.question()] if each.odd else []
     reason = "The layout is not clear."
     if not advice and not fit["item"]:
         reason += " These may not be sales: no two columns behave like a basket and an item."

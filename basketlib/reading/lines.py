@@ -70,10 +70,14 @@ def read_lines(sheet: Sheet, header: Header, options: Options, account: Account)
     facts["time"] = [] if times is None else [times]
     lines = split_lists(Lines(rows, ids, items, bought, facts), account)
 
-    if lines.spans is None and len(options.named) < 2 and is_one_each(lines):
-        role = "item" if options.basket or bought.sum() > len(ids) else "basket"
-        fit = questions.offers(sheet, header, chosen | {role: []})[role]
-        if fit or bought.sum() > 9:
+    if (
+        lines.spans is None
+        and len(options.named) < 2
+        and is_one_each(replace(lines, bought=has_item))
+    ):
+        role = "item" if options.basket or has_item.sum() > len(ids) else "basket"
+        fit = questions.offers(sheet, header, chosen | {role: questions.unnamed(header)})[role]
+        if fit or has_item.sum() > 9:
             insist = Message(Option("basket", keys[0].name), " and ", Option("item", items.name))
             more = Message(" If each basket is really one item, give ", insist, ".")
             raise questions.ask(header, {role: fit}, "No basket holds two items.", more)
@@ -180,10 +184,10 @@ def _check_one_trip_each(
     keys, rows = [key.name for key in columns["basket"]], rows[sold]
     several = np.count_nonzero(np.bincount(rows) > 1)
     spans = [(place, values.labels(place)[0].cat.codes.to_numpy()) for place in columns["place"]]
-    for date in columns["days"]:
-        days = (
-            days_of(date).cat.codes if times is None else times.to_numpy("M8[D]").astype(np.int64)
-        )
+    # An order's lines stand together, even if a date of unknown use, such as a delivery's, varies.
+    is_scattered = np.count_nonzero(np.diff(rows)) >= np.count_nonzero(np.bincount(rows))
+    for date in columns["days"] if columns["time"] or is_scattered else []:
+        days = days_of(date).cat.codes if times is None else times.to_numpy("M8[D]").view(np.int64)
         spans.append((date, np.asarray(days)))
     for column, codes in spans:
         if spanning := count_spanning(rows, codes[sold]):

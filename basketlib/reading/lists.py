@@ -39,15 +39,10 @@ def list_header(head: list[Row], options: Options) -> Header:
         if names in (["items"], ["products"]):
             return Header(head, at + 1)
     skip, table = _title_rows(head), find_header(head, options)
-    is_named = table.is_real and table.skip == skip + 1 and not any(map(str.isdigit, table.bare))
-    is_used = any(
-        bare(name) in table.bare
-        for name in [*options.named, options.time, options.customer]
-        if name
-    )
-    if table.is_real and is_used:
-        return table
-    if is_named and not {*table.kinds} <= {"word", "blank"}:  # Words stand above figures.
+    given = {bare(name) for name in [*options.named, options.time, options.customer] if name}
+    is_worded = table.skip == skip + 1 and not any(map(str.isdigit, table.bare))
+    has_figures = not {*table.kinds} <= {"word", "blank"}
+    if table.is_real and (given & {*table.bare} or (is_worded and has_figures)):
         return table
     return Header(head, skip + 1) if options.header else Header(head, skip, is_real=False)
 
@@ -70,6 +65,7 @@ def judge(sheet: Sheet, options: Options) -> Verdict:
     if sheet.holds_lists:
         return Verdict(header, keys, [], is_possible=True, is_plain=True)
     slots = [i for i, name in enumerate(header.bare) if header.is_real and SLOT.fullmatch(name)]
+    slots += [i for i, name in enumerate(header.bare) if name in ("items", "products")]
     everywhere, odd = Counter(chain(*header.cells)), []
     for i in sorted({*range(len(header.names))} - keys - {*slots}):
         column = header.cells[i]
@@ -80,7 +76,7 @@ def judge(sheet: Sheet, options: Options) -> Verdict:
         follows = i > 0 and all(compress(header.cells[i - 1], column))
         is_telling = n > 7 or header.is_real or header.kinds[i] != header.kinds[-1]
         is_unlike = is_apart and (is_telling or _is_serial(column))
-        is_id = keys.issuperset(range(i)) and _is_numbering(column, header.cells[i + 1 :])
+        is_id = keys.issuperset(range(i)) and _is_numbering(column, header.cells[i + 1 :], is_apart)
         if is_id or (slots and is_apart and (is_full or not follows)):
             keys.add(i)
         elif is_full and (is_unlike or header.kinds[i] == "number"):
@@ -89,7 +85,7 @@ def judge(sheet: Sheet, options: Options) -> Verdict:
     is_possible, is_plain = _evidence(
         filled(map(list, zip(*items, strict=True))), len(header.names)
     )
-    is_named = len(slots) > 1 or header.bare in (["items"], ["products"])
+    is_named = len(slots) > 1 or [*filter(None, header.bare)] in (["items"], ["products"])
     return Verdict(header, keys, odd, is_possible or is_named, is_plain or is_named, is_named)
 
 
@@ -99,13 +95,13 @@ def _is_serial(column: Row) -> bool:
     return len(ids) >= max(3, len(column) - 1)
 
 
-def _is_numbering(column: Row, after: list[Row]) -> bool:
+def _is_numbering(column: Row, after: list[Row], is_apart: bool) -> bool:
     """Whether a column on the left numbers the rows, or gives their sizes."""
     rows, n = [[*filter(None, row)] for row in zip(*after, strict=True)], len(column)
     if all(map(SERIAL.fullmatch, chain(*rows))):  # Beside such codes, only a plain count shows.
         is_id = n > 9 and column in ([str(first + j) for j in range(n)] for first in (0, 1))
     else:
-        is_id = _is_serial(column)
+        is_id = is_apart and _is_serial(column)
     return is_id or column == [str(len(row)) for row in rows]
 
 
@@ -115,7 +111,10 @@ def _evidence(rows: list[Row], width: int) -> tuple[bool, bool]:
     kinds, half = Counter(map(kind, cells)), len(rows) / 2
     figures = kinds["number"] + kinds["date"] + (kinds["whole"] if kinds["word"] > half else 0)
     is_code = any(re.search(r"^\W*[\[{]['\"]|['\"][\]}]\W*$", cell) for cell in cells)
-    if not rows or figures > half or {"yes", "no"} <= {*cells} or is_code:
+    # Answers such as yes and no stand in every column too, but there are few, and they repeat.
+    repeating = sum(len({*row}) < len(row) for row in rows if "" not in row)
+    is_ticks = {"yes", "no"} <= {*cells} or (repeating > half and len({*chain(*rows[1:])}) < 4)
+    if not rows or figures > half or is_ticks or is_code:
         return False, False
     if width == 1:
         return True, bool(list_mark(cells)) or not any(" " in cell for cell in cells)
@@ -132,21 +131,23 @@ def read_lists(sheet: Sheet, verdict: Verdict, options: Options, account: Accoun
     header, others = verdict.header, verdict.not_items
     repeat = sheet.head[header.skip - 1] if header.is_real else None
     rows = list(islice(sheet.rows(), header.skip, None))
-    lists = baskets = [row for row in rows if "".join(row).strip() and row != repeat]
+    is_basket = [bool("".join(row).strip()) and row != repeat for row in rows]
+    lists = baskets = list(compress(rows, is_basket))
+    numbers = np.flatnonzero(is_basket) + header.skip + 1
     account.drop(len(rows) - len(lists), "with no basket and no item")
     if any(row[-1] == "" for row in lists[:HEAD]) and not sheet.holds_lists:  # It is padded.
         sheet.check_even(header.skip, Counter(map(len, lists)))
     if others:
         baskets = [[cell for i, cell in enumerate(row) if i not in others] for row in lists]
     at = np.repeat(np.arange(len(lists)), list(map(len, baskets)))
-    cells = pd.Series(list(chain.from_iterable(baskets)), at + 1, dtype=object, name="item")
+    cells = pd.Series(list(chain.from_iterable(baskets)), numbers[at], object, "item")
     items = item_labels(cells, account)
     if not header.is_real and options.header is None and not sheet.holds_lists:
         _check_first_row(items, at)
 
     def column(i: int) -> pd.Series:
         cells = [row[i] if i < len(row) else "" for row in lists]
-        return pd.Series(cells, name=header.name(i), dtype=object)
+        return pd.Series(cells, numbers, object, header.name(i))
 
     account.read.append("A row for each basket, which lists its items.")
     keys = {role: [*map(column, found)] for role, found in key_columns(header, options).items()}

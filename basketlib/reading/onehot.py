@@ -31,7 +31,8 @@ def judge(head: list[Row], options: Options) -> Verdict:
     ticks = values.ticks(pd.Series([*chain(*header.cells)], dtype=object), options.decimal)
     ticks = ticks.reshape(len(header.cells), -1)
     amounts = np.nan_to_num(ticks)
-    texts = {*np.flatnonzero(np.isnan(ticks).sum(axis=1) > (amounts != 0).sum(axis=1)).tolist()}
+    n_filled = np.array([len(each) - each.count("") for each in header.cells])
+    texts = {*np.flatnonzero(np.isnan(ticks).sum(axis=1) > n_filled / 2).tolist()}
     columns = {i: each for i, each in enumerate(amounts) if i not in keys and i not in texts}
     odd = _odd_columns(columns, has_words=not {*values.YES}.isdisjoint(chain(*header.cells)))
 
@@ -57,7 +58,8 @@ def _odd_columns(columns: dict[int, np.ndarray], has_words: bool) -> list[int]:
         is_large, n = each.max() > 20, len(each)
         is_telling = is_large or n > (2 if i == 0 else 4)
         is_always = is_telling and np.count_nonzero(each == 0) <= n / 10 + is_large
-        is_unlike = len(counted) <= len(columns) / 3 and (is_large or has_words or (each % 1).any())
+        is_measure = (is_large or (each % 1).any()) and np.count_nonzero(each) > n / 2
+        is_unlike = len(counted) <= len(columns) / 3 and (is_measure or has_words)
         is_sum = len(columns) > 2 and np.allclose(sums, 2 * each)
         if is_always or is_unlike or is_sum or len({*each}) == n > 5:
             odd.append(i)
@@ -87,7 +89,8 @@ def read_onehot(sheet: Sheet, verdict: Verdict, options: Options, account: Accou
     found = {role: [columns[i] for i in each] for role, each in keys.items()}
     at, items = cells.index.to_numpy(int), names.iloc[which]
     lines = row_lines(found, len(columns[0]), at, items, options, account)
-    lines.bought = is_net_purchase(lines.rows, items.cat.codes.to_numpy(), cells.to_numpy())
+    bought = cells.to_numpy() * lines.bought
+    lines.bought = is_net_purchase(lines.rows, items.cat.codes.to_numpy(), bought)
     return verdict.tell(account, lines)
 
 

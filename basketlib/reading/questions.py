@@ -1,6 +1,7 @@
 """Where names say nothing, or the cells deny them: ask, and offer the columns that fit."""
 
 from itertools import islice, permutations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -74,7 +75,8 @@ def doubted(header: Header, basket: int, item: int, options: Options) -> str | N
         if is_loose or (rivals and (not key.is_label or (key.n == 1 and key.kind == "word"))):
             return "basket"
     if options.item is None:
-        is_serial = not label.repeats and label.kind != "word" and len(label.codes) > 9
+        numbers = pd.to_numeric(pd.Series(header.cells[item], dtype=object), errors="coerce")
+        is_serial = len(numbers) > 9 and (numbers.diff()[1:] == 1).all()
         is_odd = is_serial or not label.is_label or label.is_count
         if is_odd and label.kind != "list" and fitting(header.cells, [basket], others):
             return "item"
@@ -97,15 +99,30 @@ def ask(header: Header, offered: dict[str, list[int]], reason: str, *more: str) 
     """The question of which columns have these roles."""
     parts: list[str | Option] = [reason, f" {header} Give "]
     for role, found in offered.items():
-        visit = header.having("customer id", "customer", "user")[:1] if role == "basket" else []
-        if visit and not header.having("basket") and {*found} <= {*visit}:
-            day = (header.having("time") or header.having("clock"))[:1]
-            parts += [Option(role, [*map(header.name, visit + day)]), " (a customer's visit)"]
-        else:
-            parts += [Option(role, *map(header.name, found)) if found else Option(role, ...)]
-        parts.append(", ")
+        keys = _keys(header, found) if role == "basket" else [*map(header.name, found)]
+        parts += [Option(role, *keys) if keys else Option(role, ...), ", "]
     parts[-1] = "."
     for i in dict.fromkeys(i for found in offered.values() for i in found):
         examples = [cell[:30] for cell in dict.fromkeys(filter(None, header.shown(i)))][:3]
         parts.append(f" {header.name(i)!r} holds {listing(examples)}.")
     return BasketError(Message(*parts, *more))
+
+
+def _keys(header: Header, found: list[int]) -> list:
+    """The ways to name a basket. A customer's visit needs its day, and so may a number."""
+    dates = [i for i, kind in enumerate(header.kinds) if kind == "date"]
+    day = (header.having("time") or header.having("clock") or dates)[:1]
+    who, keys = header.having("customer id", "customer", "user")[:1], list[Any]()
+    for i in found or (who if not header.having("basket") else []):
+        visits = {
+            *zip(
+                header.cells[i],
+                *([cell[:10] for cell in header.cells[d]] for d in day),
+                strict=True,
+            )
+        }
+        if day and (i in who or len(visits) > len({*header.cells[i]})):
+            keys.append([header.name(i), header.name(day[0])])
+        if not (day and i in who):
+            keys.append(header.name(i))
+    return keys

@@ -7,7 +7,7 @@ import pandas as pd
 from basketlib._base.account import Account
 from basketlib._base.checks import check_choice
 from basketlib._base.errors import BasketError
-from basketlib._base.labels import Items
+from basketlib._base.labels import Items, as_list
 from basketlib.baskets import Baskets
 from basketlib.reading.assembly import assemble
 from basketlib.reading.files import open_file
@@ -58,6 +58,7 @@ def read_baskets(
     check_choice("layout", layout or "long", [*LAYOUTS])
     check_choice("decimal mark", decimal or ".", [".", ","])
     options = Options(**given)
+    options.basket = basket if as_list(basket) else None
     file = open_file(source, options)
     account = Account(read=[*file.notes])
     cells = choose_sheet(file, options, account)

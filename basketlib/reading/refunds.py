@@ -1,17 +1,20 @@
 """Which lines are cancelled or refunds. A sure sign is acted on, and a doubtful one asked about."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from basketlib._base import values
 from basketlib._base.errors import BasketError, Option
 from basketlib._base.tables import quantities
-from basketlib.reading.cells import KINDS
+from basketlib.reading.headers import bare
 from basketlib.reading.options import Options
 from basketlib.reading.suspects import CHARGE
 
 Columns = dict[str, list[pd.Series]]  # The columns that have each role.
 
+FLAGS = ["cancelled", "voided", "refunded", "returns"]  # Roles whose name is the news.
 CANCELLED = (
     r"cancell?(ed|ation)|void(ed)?|failed|declined|rejected|expired|storn(o|iert)|annul[éel]\w*"
     r"|anulad[oa]|cancelad[oa]|geannuleerd|batal|已?取消|отмен\w+"
@@ -20,25 +23,39 @@ REFUNDED = (
     r"refund(ed)?|return(ed)?|chargeback|reversed|credit note|retur|retoure?|rembours\w+"
     r"|devoluci[oó]n|reembols\w+|erstattet|已?退[款货]|返品|возврат"
 )
-NEGATIVE = r"\s*(\D{0,4}[-−(]\D{0,4}[0.,]*[1-9].*|.*[1-9].*-\s*)"
+# "Not refunded" and "return rejected" are sales after all.
+HEDGED = (
+    rf"(.*[\W_])?((no[nt]?|partial\w*)[\W_]+({CANCELLED}|{REFUNDED})"
+    rf"|({CANCELLED}|{REFUNDED})[\W_]+({CANCELLED}|request\w*|pending))"
+)
 
 # What a status column says of a line.
 SILENT, CANCELS_ORDER, CANCELS_LINE, STANDS = range(4)
 
 
 def _says(column: pd.Series, words: str) -> np.ndarray:
-    """Such a word anywhere in a status, as in "Cancelled by customer", but not "not refunded"."""
-    return values.matches(column, rf"(?!.*\b(no[nt]?\b|part))(.*[\W_])?({words})([\W_].*)?")
+    """Which cells have such a word in them, as "Cancelled by customer" has."""
+    return values.matches(column, rf"(?!{HEDGED}$)(.*[\W_])?({words})([\W_].*)?")
 
 
 def _flagged(column: pd.Series) -> np.ndarray:
-    """A column such as "cancelled" holds yes and no, or the date on which it happened."""
-    yes = "|".join([*values.YES, "1", KINDS["date"].pattern, r"\d{10}", CANCELLED, REFUNDED])
-    flagged = values.matches(column, yes)
-    if (bad := ~flagged & ~values.matches(column, rf"no?|f(alse)?|[0.,]+|{values.MISSING}")).any():
+    """A column such as "cancelled" holds yes and no, or else when it happened, or how much."""
+    is_no = values.matches(column, rf"{values.MISSING}|[\W0]+|n|f|false|not?( .*)?")
+    is_yes = values.matches(column, "|".join([*values.YES, r".*\d.*", CANCELLED, REFUNDED]))
+    if (bad := ~is_no & ~is_yes).any():
         found = f"{column.name!r} should hold yes and no, but {values.first_cell(column, bad)}."
         raise BasketError(f"{found} Mend it, or give ", Option("status", False), ".")
-    return flagged
+    return ~is_no
+
+
+def _refunded(columns: Columns, n_lines: int) -> np.ndarray:
+    said = [_says(column, REFUNDED) for column in columns["status"]]
+    return np.any([np.zeros(n_lines, bool), *said, *map(_flagged, columns["refunded"])], axis=0)
+
+
+def undone(columns: Columns, n_rows: int) -> np.ndarray:
+    """Where each row is a whole basket: those that are cancelled or refunded."""
+    return cancellations(marks(columns), np.arange(n_rows)) | _refunded(columns, n_rows)
 
 
 def marks(columns: Columns) -> list[np.ndarray]:
@@ -74,59 +91,65 @@ def units(columns: Columns, standing: np.ndarray, options: Options) -> list[np.n
     readings = [np.ones(len(standing))]
     for column in columns["quantity"]:
         readings = quantities(column, standing, options.decimal)
-    if options.amount and not columns["quantity"]:  # With no quantity, money nets a refund out.
-        money = values.amounts(columns["amount"][0], options.decimal)[0]
-        readings = [np.where(abs(money) > 0, money, 1e-6)]
-    is_refund = np.zeros(len(standing), bool)
-    for column in columns["status"]:
-        is_refund |= _says(column, REFUNDED)
-    for column in columns["refunded"]:
-        is_refund |= _flagged(column)
-    is_refund |= _disguised(columns, standing & (readings[0] > 0) & ~is_refund, options)
+    for column in columns["returns"]:
+        back = abs(np.nan_to_num(values.amounts(column, options.decimal)[0]))
+        readings = [np.where(each > 0, each - back, each) for each in readings]
+    is_refund = _refunded(columns, len(standing))
+    sales = standing & (readings[0] > 0) & ~is_refund
+    signed = _signed(columns, sales, options.decimal)
+    if options.amount and (sales & (signed[0].money < 0)).any():  # Then money nets them out.
+        each = (
+            readings[0] if bare(signed[0].column.name).endswith("price") else np.sign(readings[0])
+        )
+        money = np.where(abs(signed[0].money) > 0, signed[0].money, 1e-6)
+        readings = [np.where(each < 0, -abs(each * money), each * money)]
+    is_refund |= _disguised(columns, signed, sales & (readings[0] > 0))
     return [np.where(is_refund, -abs(each), each) if is_refund.any() else each for each in readings]
 
 
-def _disguised(columns: Columns, sales: np.ndarray, options: Options) -> np.ndarray:
-    """Of the lines that pass for sales, those where a word and a minus sign agree on a refund."""
-    undone = f"({CANCELLED}|{REFUNDED})( (by|to) .*)?"
-    worded = [(each, sales & values.matches(each, undone)) for each in columns["words"]]
-    for column in columns["amount"]:
-        if (bad := sales & ~values.matches(column, rf".*\d.*|free|{values.MISSING}")).any():
-            found = f"{column.name!r} should hold money, but {values.first_cell(column, bad)}."
-            raise BasketError(f"{found} Mend it, or give ", Option("amount", False), ".")
-    signed = [(each, _negative(each)) for each in columns["amount"]]
-    for column in columns["numbers"]:  # One with nothing above zero is a discount, or the like.
-        if (below := _negative(column)).any() and not values.matches(
-            column[~below], r"[\D0]*"
-        ).all():
-            signed.append((column, below))
-    is_minus = sales & np.any([below for _, below in signed], axis=0)
-    refunds = is_minus & np.any([said for _, said in worded], axis=0)
-    if options.amount:
-        refunds |= sales & signed[0][1]
-    for column in columns["described"] if is_minus.any() else []:  # A coupon is no refund.
-        is_minus &= ~values.matches(column, CHARGE.pattern)
+class Signed(NamedTuple):
+    column: pd.Series
+    money: np.ndarray
 
-    if doubted := [(each, below) for each, below in signed if (below & is_minus & ~refunds).any()]:
-        role = "amount" if columns["quantity"] else "quantity"
-        raise _ask(role, [(each, below & is_minus) for each, below in doubted])
-    if doubted := [(each, said & ~refunds) for each, said in worded if (said & ~refunds).any()]:
-        raise _ask("status", doubted)
+
+def _signed(columns: Columns, sales: np.ndarray, decimal: str | None) -> list[Signed]:
+    """The columns that may be amounts or quantities. A discount's has nothing above zero."""
+    known = [Signed(each, values.money(each, decimal)[0]) for each in columns["amount"]]
+    for column, money in known:
+        unread = column[sales & np.isnan(money)].astype(object)
+        if (bad := ~values.matches(unread, rf".*\d.*|free|\W*|{values.MISSING}")).any():
+            found = f"{column.name!r} should hold money, but {values.first_cell(unread, bad)}."
+            raise BasketError(f"{found} Mend it, or give ", Option("amount", False), ".")
+    others = [Signed(each, values.money(each, decimal)[0]) for each in columns["numbers"]]
+    return known + [each for each in others if (each.money > 0).any()]
+
+
+def _disguised(columns: Columns, signed: list[Signed], sales: np.ndarray) -> np.ndarray:
+    """Of the lines that pass for sales, those where a word and a minus sign agree on a refund."""
+    minus = [(each.column, sales & (each.money < 0)) for each in signed]
+    worded = [(each, sales & _is_short_for_refund(each)) for each in columns["words"]]
+    is_minus = sales & np.any([lines for _, lines in minus], axis=0)
+    refunds = is_minus & np.any([lines for _, lines in worded], axis=0)
+    for column in columns["described"] if is_minus.any() else []:  # A coupon is no refund.
+        is_minus[is_minus] = ~values.matches(column[is_minus].astype(object), CHARGE.pattern)
+    role = "amount" if columns["quantity"] else "quantity"
+    _ask(role, [(column, lines & is_minus & ~refunds) for column, lines in minus], False)
+    known = [each.name for name in ["status", *FLAGS] for each in columns[name]]
+    _ask("status", [(column, lines & ~refunds) for column, lines in worded], [*known, False][0])
     return refunds
 
 
-def _negative(column: pd.Series) -> np.ndarray:
-    if column.dtype.kind in "biuf":
-        return column.to_numpy(float, na_value=0) < 0
-    return values.matches(column, NEGATIVE)
+def _is_short_for_refund(column: pd.Series) -> np.ndarray:
+    """In a column of unknown use, "Sales return" counts, and a whole sentence does not."""
+    return _says(column, f"{CANCELLED}|{REFUNDED}") & values.matches(column, r"\S*( \S+){0,2}")
 
 
-def _ask(role: str, doubted: list[tuple[pd.Series, np.ndarray]]) -> BasketError:
-    column, lines = doubted[0]
-    return BasketError(
-        f"{column.name!r} suggests refunds: {values.first_cell(column, lines)}. Give ",
-        Option(role, *(each.name for each, _ in doubted)),
-        " to net them out, or ",
-        Option(role, False),
-        " if they are sales.",
-    )
+def _ask(role: str, signs: list[tuple[pd.Series, np.ndarray]], otherwise: Any) -> None:
+    if doubted := [(column, lines) for column, lines in signs if lines.any()]:
+        raise BasketError(
+            f"{doubted[0][0].name!r} suggests refunds: {values.first_cell(*doubted[0])}. Give ",
+            Option(role, *(column.name for column, _ in doubted)),
+            " to net them out, or ",
+            Option(role, otherwise),
+            " if they are sales.",
+        )

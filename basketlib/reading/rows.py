@@ -10,10 +10,11 @@ from basketlib._base.account import Account
 from basketlib._base.errors import BasketError, Message, Option, listing
 from basketlib._base.labels import as_list
 from basketlib._base.tables import ID_COLUMN, basket_numbers
+from basketlib.reading.columns import status_columns
 from basketlib.reading.headers import Header, bare
 from basketlib.reading.lines import Lines, basket_labels, read_times
 from basketlib.reading.options import Options
-from basketlib.reading.refunds import Columns
+from basketlib.reading.refunds import Columns, undone
 
 
 @dataclass
@@ -29,7 +30,7 @@ class Verdict:
 
     def question(self) -> Message:
         names, cells = [*map(self.header.name, self.odd)], self.header.shown(self.odd[0])
-        found = f"{listing(names)} may be no items: there is {listing(cells[:3])}. Then give "
+        found = f"If {listing(names)} ({listing(cells[:3])}...) is not an item, give "
         if len(names) == 1 and len({*cells}) == len(cells):
             as_key = Message(", or if it names the baskets, ", Option("basket", names[0]))
             return Message(found, Option("exclude", names), as_key, ".")
@@ -61,7 +62,7 @@ def key_columns(header: Header, options: Options) -> dict[str, list[int]]:
     excluded, every = {*map(bare, as_list(options.exclude))}, range(len(header.names))
     left_out = [i for i in every if excluded & {header.bare[i], f"column{i + 1}"}]
     dated = confirmed(header.having("time")) or dates
-    return {
+    return status_columns(header, options) | {
         "basket": [*map(header.find, as_list(options.basket))] if options.basket else ids,
         "time": [header.find(options.time)] if options.time else dated,
         "customer": who if options.customer else confirmed(who),
@@ -86,5 +87,7 @@ def row_lines(
     times = read_times(dates, rows >= 0, options, account)
     facts = {"time": [] if times is None else [times], "customer": keys["customer"]}
     facts = {role: [column.iloc[at] for column in found] for role, found in facts.items()}
-    spans = np.bincount(rows, minlength=len(ids))
-    return Lines(rows[at], ids, items, items.notna().to_numpy(), facts, spans)
+    stands = ~undone(keys, n_rows)
+    account.drop(~stands, "marked cancelled, failed or refunded")
+    spans = np.bincount(rows[stands], minlength=len(ids))
+    return Lines(rows[at], ids, items, items.notna().to_numpy() & stands[at], facts, spans)

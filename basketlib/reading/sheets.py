@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -70,7 +70,9 @@ class Sheet:
             return
         usual = max(lengths, key=lengths.__getitem__)
         for number, row in enumerate(islice(self.rows(), skip, None), skip + 1):
-            is_footer = re.fullmatch(r"(?is).*(total|sum\b).*|\w+:? [^\0,]+ [^\0]*", "\0".join(row))
+            is_footer = re.fullmatch(
+                r"(?is).*(total|sum\b|\d rows?\)).*|\w+:? [^\0,]+ [^\0]*", "\0".join(row)
+            )
             if any(row) and len(row) != usual and not is_footer:
                 found = f"Row {number:,} has {len(row)} cells, and every other has {usual}"
                 raise BasketError(f"{found}: {listing(row)}. Mend it, or delete it.")
@@ -175,7 +177,9 @@ class TextSheet(Sheet):
                     yield row
         except csv.Error:
             line = self._lines[done].strip()
-            raise BasketError(f"A quote is left open on line {done + 1:,}: {line:.80}") from None
+            raise BasketError(
+                f"A quote seems to be left open on line {done + 1:,}: {line:.80}"
+            ) from None
 
     def _check_wrapped(self, row: Row, lines: list[str]) -> None:
         """A cell may take several lines, if its quote closes and those lines are not rows."""
@@ -186,7 +190,7 @@ class TextSheet(Sheet):
             raise csv.Error
 
     def columns(self, skip: int, width: int, wanted: list[int]) -> pd.DataFrame:
-        """Arrow is ten times as fast, but takes only even rows, of one line each."""
+        """Arrow is ten times as fast, but takes only even rows, and never minds an open quote."""
         import pyarrow as pa
         from pyarrow import csv as arrow
 
@@ -194,8 +198,12 @@ class TextSheet(Sheet):
         with suppress(pa.ArrowInvalid):
             frame = arrow.read_csv(
                 pa.py_buffer(self._data),
-                arrow.ReadOptions(column_names=names, skip_rows=skip, block_size=2 * MAX_LINE),
-                arrow.ParseOptions(delimiter=self._separator, ignore_empty_lines=False),
+                arrow.ReadOptions(
+                    column_names=names, skip_rows_after_names=skip, block_size=2 * MAX_LINE
+                ),
+                arrow.ParseOptions(
+                    delimiter=self._separator, newlines_in_values=True, ignore_empty_lines=False
+                ),
                 arrow.ConvertOptions(
                     include_columns=[names[i] for i in wanted],
                     column_types=dict.fromkeys(names, text),
@@ -203,6 +211,9 @@ class TextSheet(Sheet):
             ).to_pandas()
             # A space and then a quote may be a cell's start, or a stray quote's work.
             is_spaced = any(frame[i].cat.categories.str.match(' .*"').any() for i in frame)
-            if skip + len(frame) == self.n_lines and not is_spaced:
-                return frame.set_axis(wanted, axis=1).set_axis(range(skip + 1, self.n_lines + 1))
+            if skip + len(frame) != self.n_lines:
+                deque(self.rows(), 0)  # This checks the cells that take several lines.
+            if skip + len(frame) + self.wrapped == self.n_lines and not is_spaced:
+                numbers = range(skip + 1, skip + 1 + len(frame))
+                return frame.set_axis(wanted, axis=1).set_axis(numbers)
         return super().columns(skip, width, wanted)

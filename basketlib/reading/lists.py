@@ -65,7 +65,7 @@ def judge(sheet: Sheet, options: Options) -> Verdict:
     if sheet.holds_lists:
         return Verdict(header, keys, [], is_possible=True, is_plain=True)
     slots = [i for i, name in enumerate(header.bare) if header.is_real and SLOT.fullmatch(name)]
-    slots += [i for i, name in enumerate(header.bare) if name in ("items", "products")]
+    slots = slots or [i for i, name in enumerate(header.bare) if name in ("items", "products")]
     everywhere, odd = Counter(chain(*header.cells)), []
     for i in sorted({*range(len(header.names))} - keys - {*slots}):
         column = header.cells[i]

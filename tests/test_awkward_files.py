@@ -480,14 +480,21 @@ def test_no_answer_about_one_column_turns_the_status_off():
         ("fig / rye / " * 101 + "fig,rye", {}, "fig | rye | " * 101 + "fig rye"),
         ("Bon,Tee,Ei / 1,ja,nein / 2,nein,ja / 3,ja,ja", {"exclude": "Bon"}, "Tee | Ei | Ei Tee"),
         ("fig,rye,cod / 1,0,0 / 0,1,NA / 1,0,1", {}, "fig | rye | cod fig"),
-        ("invoice,item / 7,[NEW] Fig [1kg] / 8,[NEW] Rye [2kg]", {}, "[NEW] Fig [1kg] | [NEW] Rye [2kg]"),
+        (
+            "invoice,item / 7,[NEW] Fig [1kg] / 8,[NEW] Rye [2kg]",
+            {},
+            "[NEW] Fig [1kg] | [NEW] Rye [2kg]",
+        ),
         ("id,status,item 1,item 2 / 7,paid,fig,rye / 8,cancelled,cod,", {}, "fig rye"),
         ("id,fig,rye,cancelled / 7,1,1,0 / 8,1,0,1 / 9,0,1,0", {}, "fig rye | rye"),
         ("invoice,item,qty,price / 7,fig,1,3 / 7,fig,1,-0.5", {"amount": "price"}, "fig"),
         ("invoice,item,best before / 7,fig,2024-01-30 / 7,rye,2024-02-15", {}, "fig rye"),
+        ("invoice,item,Quantity (- Refund) / 7,fig,1 / 7,rye,0 / 8,rye,2", {}, "fig | rye"),
+        ("InvoiceNo,fig,rye / 7,6.0,0.0 / 8,0.0,32.0 / 9,24.0,12.0", {}, "fig | rye | fig rye"),
+        ("id,item 1,qty 1,item 2,qty 2 / 7,fig,1,rye,2 / 8,cod,1,,", {}, "fig rye | cod"),
         ("% / " * 40 + "invoice,item / 7,fig", {}, "fig"),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_files_that_look_like_something_else(text, options, right):
     assert shown(read(file(text), **options)) == right

@@ -24,7 +24,8 @@ ROLES = {
     "basket": f"{_SALE}{_ID}?|tid",
     "item": f"{_ITEM}s?({_ID}|name|description|desc|title|sku|detail)?|description|sku|stockcode"
     "|barcode|ean|upc|plu",
-    "quantity": f"({_ITEM}|{_SALE})?(quantity|qty)(ordered|sold)?|units(sold)?",
+    # WooCommerce's "Quantity (- Refund)" is what was kept.
+    "quantity": f"({_ITEM}|{_SALE})?(quantity|qty)(ordered|sold|refund)?|units(sold)?",
     "time": f"{_SALE}?(date|datetime|timestamp|dateandtime)|createdat",
     "clock": f"{_SALE}?time",
     "categories": f"{_ITEM}?category(name)?",
@@ -32,7 +33,7 @@ ROLES = {
     "cancelled": "(is|order)?cancell?ed(at|on|date|flag)?",
     "voided": "(is)?void(ed)?(flag)?",
     "refunded": f"(is)?{_BACK}(flag)?",
-    "returns": f"(qty|quantity|units){_BACK}|{_BACK}(qty|quantity|units)|returns",
+    "returns": f"(qty|quantity|units)(refunded|returned)|{_BACK}(qty|quantity|units)|returns",
     "place": f"(store|shop|branch|till|register|location){_ID}?|sheet",
     "customer id": f"({_WHO}|user){_ID}",
     "customer": _WHO,

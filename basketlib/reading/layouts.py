@@ -137,7 +137,9 @@ def _unclear(
             advice.append(Message(f" If {LAYOUTS[layout]}, give ", Option("layout", layout), "."))
             advice += [" ", each.question()] if each.odd else []
     reason = "The layout is not clear."
-    if not advice and not fit["item"]:
+    if advice and not fit["item"]:
+        return BasketError(f"{reason} {table}", *advice)
+    if not fit["item"]:
         reason += " These may not be sales: no two columns behave like a basket and an item."
     if fit["item"] and not fit["basket"]:  # Its cells are lists.
         fit, advice = {"item": fit["item"]}, []

@@ -67,6 +67,7 @@ def judge(sheet: Sheet, options: Options) -> Verdict:
     slots = [i for i, name in enumerate(header.bare) if header.is_real and SLOT.fullmatch(name)]
     slots = slots or [i for i, name in enumerate(header.bare) if name in ("items", "products")]
     everywhere, odd = Counter(chain(*header.cells)), []
+    slot_kinds = {header.kinds[i] for i in slots}
     for i in sorted({*range(len(header.names))} - keys - {*slots}):
         column = header.cells[i]
         own, n = Counter(filter(None, column)), len(column)
@@ -77,7 +78,12 @@ def judge(sheet: Sheet, options: Options) -> Verdict:
         is_telling = n > 7 or header.is_real or header.kinds[i] != header.kinds[-1]
         is_unlike = is_apart and (is_telling or _is_serial(column))
         is_id = keys.issuperset(range(i)) and _is_numbering(column, header.cells[i + 1 :], is_apart)
-        if is_id or (slots and is_apart and (is_full or not follows)):
+        is_beside = header.kinds[i] not in {*slot_kinds, "blank"} or (
+            is_apart and (is_full or not follows)
+        )
+        if slots and any(re.fullmatch(r"-[\d.,]+", cell) for cell in own):  # It may be a refund.
+            odd.append(i)
+        elif is_id or (slots and is_beside):
             keys.add(i)
         elif is_full and (is_unlike or header.kinds[i] == "number"):
             odd.append(i)

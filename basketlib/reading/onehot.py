@@ -57,7 +57,9 @@ def _odd_columns(columns: dict[int, np.ndarray], has_words: bool) -> list[int]:
     for i, each in counted.items():
         is_large, n = each.max() > 20, len(each)
         is_telling = is_large or n > (2 if i == 0 else 4)
-        is_always = is_telling and np.count_nonzero(each == 0) <= n / 10 + is_large
+        is_always = is_telling and np.count_nonzero(each == 0) <= n / 10 + (
+            each[each != 0].min() > 99
+        )
         is_measure = (is_large or (each % 1).any()) and np.count_nonzero(each) > n / 2
         is_unlike = len(counted) <= len(columns) / 3 and (is_measure or has_words)
         is_sum = len(columns) > 2 and np.allclose(sums, 2 * each)

@@ -56,7 +56,7 @@ def key_columns(header: Header, options: Options) -> dict[str, list[int]]:
     named = [i for i, name in enumerate(header.names) if ID_COLUMN.fullmatch(name.casefold())]
     named += header.having("basket", "customer", "customer id", "user")
     nothings = [cells.count("0") + cells.count("") for cells in header.cells]
-    ids = [i for i in confirmed(sorted({*named})) if nothings[i] < 2]
+    ids = [i for i in confirmed(sorted({*named})) if nothings[i] <= 1 + len(header.cells[i]) / 5]
     dates = [i for i, kind in enumerate(header.kinds) if kind == "date"]
     who = header.customers(options.customer)
     excluded, every = {*map(bare, as_list(options.exclude))}, range(len(header.names))

@@ -58,18 +58,19 @@ class Numbering:
 
     def lines(self, piece: Piece) -> pd.DataFrame:
         """The piece as a table with the columns of `empty`."""
+        table = self._purchases(piece) | self._keys.table(piece.keys) | self.spans.table(piece)
+        lines = pd.DataFrame(table, copy=False)[self.empty.columns].astype(self.empty.dtypes)
+        has_key = np.all([key.notna() for key in piece.keys], axis=0)
+        return lines if has_key.all() else lines[has_key]
+
+    def _purchases(self, piece: Piece) -> dict[str, np.ndarray]:
         with naming(piece.origin.name):
             marks, units = marks_and_units(piece, self._options, self._elsewhere)
         known = [self.code_of.get(cell, -1) for cell in piece.items.cat.categories.tolist()]
         items = np.array(known, np.int32)[piece.items.cat.codes]
         items[units[0] == 0] = -1  # So units need travel only if some are below zero.
-        table = self._keys.table(piece.keys) | {"item": items} | self.spans.table(piece)
-        table |= dict(zip(self._marks, marks, strict=True))
-        if self._has_refunds:
-            table["units"] = units[0]
-        lines = pd.DataFrame(table, copy=False).astype(self.empty.dtypes)
-        has_key = np.all([key.notna() for key in piece.keys], axis=0)
-        return lines if has_key.all() else lines[has_key]
+        table = {"item": items} | dict(zip(self._marks, marks, strict=True))
+        return table | {"units": units[0]} if self._has_refunds else table
 
     def part(self, lines: pd.DataFrame) -> Part:
         """Such a table, once it holds whole baskets, as those baskets."""

@@ -71,12 +71,15 @@ def read_piece(
         columns[role] = [coded(column) for column in columns[role]]
     items = columns["item"][0]
     has_item = ~values.matches(items, "")
-    if chosen["time"] and columns["days"]:  # As in `read_times`, only an item's date counts.
+    if chosen["time"] and columns["days"] and not has_item.all():
+        # As in `read_times`, only a line with an item has a date.
         date = columns["days"][0].where(has_item)
         columns["days"] = [date]
         columns["basket"] = [date if key.name == date.name else key for key in columns["basket"]]
     times, day = _dates(columns["days"], options)
     keys = columns["basket"] = _keys(columns, times)
+    if day is not None:
+        columns["days"] = [day]  # The raw cells are not needed again, and take room.
     has_key = np.all([key.notna() for key in keys], axis=0)
     tables.check_keys(keys, items, has_item & ~has_key)
     if not has_key.any():

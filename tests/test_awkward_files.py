@@ -492,9 +492,14 @@ def test_no_answer_about_one_column_turns_the_status_off():
         ("invoice,item,Quantity (- Refund) / 7,fig,1 / 7,rye,0 / 8,rye,2", {}, "fig | rye"),
         ("InvoiceNo,fig,rye / 7,6.0,0.0 / 8,0.0,32.0 / 9,24.0,12.0", {}, "fig | rye | fig rye"),
         ("id,item 1,qty 1,item 2,qty 2 / 7,fig,1,rye,2 / 8,cod,1,,", {}, "fig rye | cod"),
+        (
+            "member,time,item / a,9:00,fig / a,9:00,rye / a,17:30,cod",
+            {"basket": ["member", "time"]},
+            "fig rye | cod",
+        ),
         ("% / " * 40 + "invoice,item / 7,fig", {}, "fig"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_files_that_look_like_something_else(text, options, right):
     assert shown(read(file(text), **options)) == right

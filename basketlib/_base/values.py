@@ -97,7 +97,7 @@ def spellings(cells: pd.Index, counts: np.ndarray, keep_case: bool = False) -> l
         return [None if cell == "" else int(cell) for cell in listed]
     texts, keys = tidy_all(listed)
     if keep_case:
-        return [(_whole(text) if text.endswith(".0") else text) or None for text in texts]
+        return [text or None for text in _whole("\0".join(texts)).split("\0")[: len(texts)]]
     if len(set(keys)) == len(keys):
         return [text or None for text in texts]
     uses = dict.fromkeys(texts, 0)
@@ -160,7 +160,8 @@ def amounts(column: pd.Series, decimal: str | None, units: str = "[$£€¥]") -
     readings = []
     for point in decimal or ".,":
         thousands = "," if point == "." else "."
-        plain = texts.where(texts.str.fullmatch(NUMBER.format(thousands, point)))
+        number = NUMBER.format(thousands, point).replace(r"\d", "[0-9]")
+        plain = texts.where(texts.str.fullmatch(number))
         plain = plain.str.replace(thousands, "").str.replace(point, ".").str.removeprefix("+")
         readings.append(plain.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan))
     if len(readings) == 2:  # A cell that reads in only one way settles the rest of the column.

@@ -77,7 +77,7 @@ def read_piece(
         columns["days"] = [date]
         columns["basket"] = [date if key.name == date.name else key for key in columns["basket"]]
     times, day = _dates(columns["days"], options)
-    keys = columns["basket"] = _keys(columns, times)
+    keys = columns["basket"] = lines.basket_keys(columns, times, Account())
     if day is not None:
         columns["days"] = [day]  # The raw cells are not needed again, and take room.
     has_key = np.all([key.notna() for key in keys], axis=0)
@@ -85,19 +85,6 @@ def read_piece(
     if not has_key.any():
         return None
     return Piece(origin, columns, keys, items, has_item, day, next(iter(who), None), by_item)
-
-
-def _keys(columns: Columns, times: pd.Series | None) -> list[pd.Series]:
-    """As `basket_keys` gives them. Whole numbers are spared its search for words such as NULL."""
-    dates = {date.name for date in columns["days"]}
-    whole = {
-        key.name: values.ids(key)
-        for key in columns["basket"]
-        if key.dtype.kind == "i" and key.name not in dates
-    }
-    rest = [key.iloc[:0] if key.name in whole else key for key in columns["basket"]]
-    keys = lines.basket_keys(columns | {"basket": rest}, times, Account())
-    return [whole.get(key.name, key) for key in keys]
 
 
 def _dates(found: list[pd.Series], options: Options) -> tuple[pd.Series | None, pd.Series | None]:

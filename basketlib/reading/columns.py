@@ -113,7 +113,10 @@ def _watched(header: Header, chosen: dict, options: Options) -> dict[str, list[i
             watched["amount"].append(i)
     watched["described"] = chosen["item"] + header.having("item") if watched["amount"] else []
     keyed = [i for i in chosen["basket"] if header.kinds[i] == "date"]
-    watched["days"] = (chosen["time"] or keyed or spare("date"))[:1]
+    days = chosen["time"] or keyed or spare("date")
+    watched["days"] = [
+        i for i in days if not re.match(r"\d\d?:", max(header.cells[i], default=""))
+    ][:1]
     return watched
 
 

@@ -130,17 +130,21 @@ def _as_utf8(data: bytes, name: str, given: str | None, is_second: bool) -> tupl
     if (encoding := encoding or given) is None:
         raise BasketError("These are not sales, or not text in a usual encoding. If text, ", ask)
     try:
-        data = data if encoding == "utf-8" and not given else data.decode(encoding).encode()
+        if given or encoding != "utf-8":  # What was detected as UTF-8 has been checked already.
+            # In pieces, since those that are plain ASCII are encoded many times as fast.
+            text = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
+            data = b"".join(piece.encode() for piece in iter(lambda: text.read(100_000), ""))
     except (LookupError, ValueError) as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise BasketError(f"Line {line:,} is not {encoding} ({error}). Mend it, or ", ask) from None
-    if encoding in UNICODE:
-        return data, f"The text of {name} is {encoding}."
-    at = int(np.argmax(np.frombuffer(data + b"\x80", np.uint8) > 127))
-    near = data[max(0, at - 30) : at + 40].decode(errors="ignore")
-    cells = [cell for cell in re.split(r'[,;|"\t\r\n]', near) if not cell.isascii()]
-    read = f"The text of {name} was read as {encoding}, which gives {listing(cells[:1])}."
-    return data, Message(read, " If that is garbled, ", ask) if cells else f"{name} is plain text."
+        near = getattr(error, "object", b"")[getattr(error, "start", 0) :][:40]
+        found = f"The text is not {encoding}, at {near!r}" if near else str(error)
+        raise BasketError(f"{found}. Mend it, or ", ask) from None
+    if encoding in UNICODE or data.isascii():
+        return data, f"The text of {name} is {encoding if encoding in UNICODE else 'ASCII'}."
+    start = next(i for i in range(0, len(data), 1000) if not data[i : i + 1000].isascii())
+    near = data[max(0, start - 60) : start + 1060].decode(errors="ignore")
+    cell = next(cell for cell in re.split(r'[,;|"\t\r\n]', near) if not cell.isascii())
+    read = f"The text of {name} was read as {encoding}, which gives {cell[:60]!r}."
+    return data, Message(read, " If that is garbled, ", ask)
 
 
 def _text(data: bytes, name: str, options: Options) -> Sheet:

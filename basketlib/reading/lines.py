@@ -125,8 +125,9 @@ def item_labels(column: pd.Series, account: Account) -> pd.Series:
 def basket_labels(column: pd.Series) -> pd.Series:
     """Ids are told apart by their case, and a word such as NULL is no id."""
     labels = values.ids(column)
-    if (missing := values.matches(labels, values.MISSING)).any():
-        labels = labels.mask(missing)
+    if (found := labels.cat.categories).dtype.kind != "i":
+        is_missing = found.astype(str).str.fullmatch(values.MISSING, case=False)
+        labels = labels.cat.remove_categories(found[is_missing]) if is_missing.any() else labels
     check_not_rounded(labels)
     return labels
 
@@ -152,7 +153,9 @@ def basket_keys(columns: Columns, times: pd.Series | None, account: Account) -> 
 def days_of(column: pd.Series) -> pd.Series:
     """Dates without their times. Whichever way round they are read, different days differ."""
     codes, cells = values.distinct(column)
-    days = np.array([re.sub(r"[ t]?\d+:\d.*", "", values.fold(cell)) for cell in cells], object)
+    days = np.array(
+        [re.sub(r"(?<=\w)[ t]\d+:\d.*", "", values.fold(cell)) for cell in cells], object
+    )
     return values.labels(pd.Series(days[codes], column.index, name=column.name))[0]
 
 

@@ -30,7 +30,7 @@ def judge(head: list[Row], options: Options) -> Verdict:
     keys |= {i for i, name in enumerate(header.bare) if re.fullmatch(TOTALS, name)}
     ticks = values.ticks(pd.Series([*chain(*header.cells)], dtype=object), options.decimal)
     ticks = ticks.reshape(len(header.cells), -1)
-    amounts = np.nan_to_num(ticks)
+    amounts = np.nan_to_num(ticks).clip(-1e15, 1e15)
     n_filled = np.array([len(each) - each.count("") for each in header.cells])
     texts = {*np.flatnonzero(np.isnan(ticks).sum(axis=1) > n_filled / 2).tolist()}
     columns = {i: each for i, each in enumerate(amounts) if i not in keys and i not in texts}
@@ -62,7 +62,7 @@ def _odd_columns(columns: dict[int, np.ndarray], has_words: bool) -> list[int]:
         )
         is_measure = (is_large or (each % 1).any()) and np.count_nonzero(each) > n / 2
         is_unlike = len(counted) <= len(columns) / 3 and (is_measure or has_words)
-        is_sum = len(columns) > 2 and np.allclose(sums, 2 * each)
+        is_sum = len(columns) > 2 and np.allclose(sums / 2, each)
         if is_always or is_unlike or is_sum or len({*each}) == n > 5:
             odd.append(i)
     return odd

@@ -113,7 +113,7 @@ def test_rule_plots_put_each_rule_in_its_place(shop):
     assert sorted(dots.tolist()) == sorted(
         rules.to_frame(["support", "confidence"]).values.tolist()
     )
-    ax = plots.rule_matrix(rules, 12)
+    ax = plots.rule_matrix(rules.holding(["bread", "bagels", "muffins"], "consequents"), 12)
     assert len(ax.texts) == 12
     for text in ax.texts:
         column, row = text.get_position()
@@ -121,6 +121,47 @@ def test_rule_plots_put_each_rule_in_its_place(shop):
         assert text.get_text() == f"{shop[0].lift(left.split(' + '), right):.1f}"
     with pytest.raises(bl.BasketError, match="no rules"):
         plots.rule_network(rules[:0])
+
+
+def kit_rules():
+    """Rules with long names, no two of which share an item."""
+    kits = [
+        [f"SET OF {n} WHITE HANGING HEART T-LIGHT HOLDERS", f"BOX OF {n} VANILLA SCENTED T-LIGHTS"]
+        for n in range(10)
+    ]
+    lists = [kit for n, kit in enumerate(kits) for _ in range(30 + 5 * n)]
+    return bl.association_rules(bl.Baskets.from_lists(lists)).significant()
+
+
+@pytest.mark.parametrize("n", [3, 20])
+@pytest.mark.parametrize("plot", [plots.rule_matrix, plots.rule_network])
+def test_rule_plots_show_whole_names_inside_the_figure(plot, n):
+    rules = kit_rules()
+    ax = plot(rules, n)
+    ax.figure.canvas.draw()
+    labels = [each for each in [*ax.texts, *ax.get_yticklabels()] if "T-" in each.get_text()]
+    drawn = "".join("".join(label.get_text().split()) for label in labels)
+    assert all(name.replace(" ", "") in drawn for (name,) in rules.top(n)["antecedents"])
+    boxes = [label.get_window_extent() for label in labels]
+    assert all(ax.figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+
+
+@pytest.mark.parametrize("by", ["adjusted_lift", "count", "interest", "conviction", "p_value"])
+def test_rule_plots_show_the_measure_in_their_title(by):
+    rules = kit_rules()
+    for plot in [plots.rule_matrix, plots.rule_network]:
+        ax, bar = plot(rules, 3, by).figure.axes
+        ax.figure.canvas.draw()
+        assert ax.get_title("left") == f"The top 3 rules by {bar.get_ylabel()}"
+    low, high = bar.get_ylim()
+    assert all(low <= value <= high for value in rules.top(3, by)[by] if np.isfinite(value))
+
+
+def test_rules_that_would_be_a_bare_diagonal_are_drawn_as_bars():
+    rules = kit_rules()
+    ax = plots.rule_matrix(rules, 15)
+    assert [bar.get_width() for bar in ax.patches] == list(rules.top(15)["lift"])
 
 
 @pytest.mark.skipif(len(plt.rcParams["font.family"]) < 2, reason="no such font is installed")

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 from basketlib import datasets
 from basketlib._base.errors import BasketError
 from basketlib.applications.audit import audit_taxonomy, occasions
+from basketlib.applications.compare import compare
 from basketlib.applications.drift import Tracker, batches
 from basketlib.applications.recommender import Recommender
 from basketlib.applications.shelves import plan_shelves, walks
 from basketlib.applications.shuffle import shuffle
+from basketlib.applications.substitutes import substitutes
 from basketlib.applications.summary import Summary, summarise
 from basketlib.applications.unusual import precision_recall, unusual
 from basketlib.baskets import Baskets
@@ -52,6 +54,7 @@ __all__ = [
     "audit_taxonomy",
     "batches",
     "build_tree",
+    "compare",
     "datasets",
     "find_groups",
     "fp_growth_steps",
@@ -67,6 +70,7 @@ __all__ = [
     "read_baskets",
     "shuffle",
     "simulate",
+    "substitutes",
     "summarise",
     "sweep",
     "unusual",

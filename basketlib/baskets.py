@@ -14,7 +14,7 @@ import pandas as pd
 from basketlib._base import tables
 from basketlib._base.account import Account
 from basketlib._base.checks import check_number
-from basketlib._base.errors import BasketError, listing
+from basketlib._base.errors import BasketError, Option, listing
 from basketlib._base.labels import Items, as_list, by_item, encode, positions
 from basketlib._base.log import Log, not_baskets
 from basketlib.measures import Counts, ratio
@@ -43,6 +43,7 @@ class Baskets(Log):
     codes: np.ndarray
     ids: pd.Index  # A label for each basket.
     items: pd.Index
+    amounts: np.ndarray | None = None  # What each purchase took, if money is known.
     # What else is known: for each name, a value for each basket, or for each item.
     basket_facts: Mapping[str, pd.Index] = field(default_factory=dict)
     item_facts: Mapping[str, pd.Index] = field(default_factory=dict)
@@ -61,6 +62,9 @@ class Baskets(Log):
         keys: Any = self.rows.astype(np.uint32 if len(self) << bits <= 2**32 else np.uint64)
         keys <<= bits
         keys |= self.codes.astype(np.uint32)
+        if self.amounts is not None:  # A repeat's takings join the first's.
+            keys, places = np.unique(keys, return_inverse=True)
+            object.__setattr__(self, "amounts", _frozen(np.bincount(places, self.amounts), float))
         keys.sort()
         if (repeats := keys[1:] == keys[:-1]).any():
             keys = keys[np.append(True, ~repeats)]
@@ -82,6 +86,7 @@ class Baskets(Log):
         quantity: Hashable | None = None,
         *,
         customer: Hashable | None = None,
+        amount: Hashable | None = None,
         dayfirst: bool | None = None,
         decimal: str | None = None,
     ) -> Baskets:
@@ -89,11 +94,11 @@ class Baskets(Log):
 
         `basket` may list several columns. With `quantity`, an item counts when its lines in the
         basket sum to more than zero. A basket in which nothing was bought is left out.
-        `dayfirst` and `decimal` settle text such as 01/02/2024 and 1,000.
+        `amount` is what the whole line took. `dayfirst` and `decimal` settle text such as
+        01/02/2024 and 1,000.
         """
-        return cls(
-            **tables.from_frame(frame, basket, item, time, quantity, customer, dayfirst, decimal)
-        )
+        columns = basket, item, time, quantity, customer, amount
+        return cls(**tables.from_frame(frame, *columns, dayfirst, decimal))
 
     @classmethod
     def from_onehot(cls, frame: pd.DataFrame) -> Baskets:
@@ -189,6 +194,21 @@ class Baskets(Log):
         """Each item's category."""
         return self._item_fact("category")
 
+    @property
+    def prices(self) -> pd.Series | None:
+        """What each item takes, on average, in a basket that holds it."""
+        if self.amounts is None:
+            return None
+        takings = np.bincount(self.codes, self.amounts, len(self.items))
+        return pd.Series(ratio(takings, self.counts), self.items, name="price")
+
+    def takings(self, items: Items = ()) -> float:
+        """What these items took in the baskets that hold them all. With none, what all took."""
+        if self.amounts is None:
+            raise BasketError("These baskets carry no money. Give ", Option("amount", ...), ".")
+        wanted = np.isin(self.codes, positions(items, self.items)) if as_list(items) else True
+        return float(self.amounts[self.holding(items)[self.rows] & wanted].sum())
+
     def _item_fact(self, name: str) -> pd.Series | None:
         values = self.item_facts.get(name)
         return None if values is None else pd.Series(values, self.items, name=name, copy=True)
@@ -197,26 +217,34 @@ class Baskets(Log):
 
     def __getitem__(self, which: slice | np.ndarray | list[int]) -> Self:
         """Some of the baskets: `baskets[:100]`, or `baskets[baskets.holding("tea")]`."""
-        if isinstance(which, slice) and which.step is None:
-            first, last, _ = which.indices(len(self))
-            lines = slice(self.starts[first], self.starts[last])
-            rows, codes = self.rows[lines] - first, self.codes[lines]
-        elif isinstance(which, slice) or np.ndim(which) == 1:
-            which = np.arange(len(self))[which]
-            rows, codes = self.matrix[which].tocoo().coords
-        else:
+        if not isinstance(which, slice) and np.ndim(which) != 1:
             raise BasketError(
                 "Pick baskets by a slice, a list of positions or a mask: baskets[:5]."
             )
+        if isinstance(which, slice) and which.step is None:
+            first, last, _ = which.indices(len(self))
+            lines = slice(self.starts[first], self.starts[last])
+            amounts = None if self.amounts is None else self.amounts[lines]
+            rows, codes = self.rows[lines] - first, self.codes[lines]
+        else:
+            which = np.arange(len(self))[which]
+            rows, codes, amounts = self._cells(which)
         facts = {name: values[which] for name, values in self.basket_facts.items()}
-        return replace(self, rows=rows, codes=codes, ids=self.ids[which], basket_facts=facts)
+        purchases: dict = {"rows": rows, "codes": codes, "amounts": amounts}
+        return replace(self, **purchases, ids=self.ids[which], basket_facts=facts)
 
     def only(self, items: Items) -> Self:
         """Just these items. Every basket stays, even if emptied, so supports do not change."""
         kept = positions(items, self.items)
-        rows, codes = self.matrix[:, kept].tocoo().coords
+        rows, codes, amounts = self._cells(np.s_[:, kept])
         facts = {name: values[kept] for name, values in self.item_facts.items()}
-        return replace(self, rows=rows, codes=codes, items=self.items[kept], item_facts=facts)
+        purchases: dict = {"rows": rows, "codes": codes, "amounts": amounts}
+        return replace(self, **purchases, items=self.items[kept], item_facts=facts)
+
+    def _cells(self, part: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+        """The rows, codes and amounts in a part of the matrix."""
+        cells = (self.matrix if self.amounts is None else self.sparse(self.amounts))[part].tocoo()
+        return cells.row, cells.col, None if self.amounts is None else cells.data
 
     def commonest(self, n: int) -> Self:
         """Just the n items that the most baskets hold."""
@@ -235,10 +263,13 @@ class Baskets(Log):
     @cached_property
     def matrix(self) -> csr_array:
         """A sparse matrix of True and False: a row for each basket, a column for each item."""
+        return self.sparse(_frozen(np.ones(len(self.codes), bool), bool))
+
+    def sparse(self, cells: Any) -> csr_array:
+        """The matrix with another value for each purchase, such as its amount."""
         from scipy.sparse import csr_array
 
-        ticks = _frozen(np.ones(len(self.codes), bool), bool)
-        return csr_array((ticks, self.codes, self.starts), shape=(len(self), len(self.items)))
+        return csr_array((cells, self.codes, self.starts), shape=(len(self), len(self.items)))
 
     @cached_property
     def by_item(self) -> csc_array:

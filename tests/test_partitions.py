@@ -400,7 +400,15 @@ def test_a_status_is_read_in_the_light_of_the_other_files(tmp_path):
 
 def test_every_answer_about_lines_can_be_given(tmp_path):
     theirs, ours = (inspect.signature(f).parameters for f in (bl.read_baskets, PartitionedBaskets))
-    assert {*theirs} - {*ours} == {"layout", "names", "categories", "exclude", "drop_suspects"}
+    assert {*theirs} - {*ours} == {
+        "layout",
+        "price",
+        "keep",
+        "names",
+        "categories",
+        "exclude",
+        "drop_suspects",
+    }
     folder_of(tmp_path, {"store=N/1.txt": "1 a\n1 b\n", "store=S/1.txt": "1 c\n1 d\n"})
     key = ["store", "column 1"]
     log = PartitionedBaskets(tmp_path, key, "column 2", header=False, separator=" ")

@@ -57,6 +57,7 @@ def from_frame(
     time: Hashable | None,
     quantity: Hashable | None,
     customer: Hashable | None,
+    amount: Hashable | None,
     dayfirst: bool | None,
     decimal: str | None,
 ) -> dict[str, Any]:
@@ -72,9 +73,12 @@ def from_frame(
 
     bought = codes >= 0
     check_keys(keys, labels, bought & (rows < 0))
+    is_refund, amounts = np.zeros(len(rows), bool), None
     if quantity is not None and quantity is not False:
-        column = _column(frame, quantity)
-        bought = net_purchases([column], quantities(column, bought, decimal), rows, codes, bought)
+        units = quantities(column := _column(frame, quantity), bought, decimal)
+        bought, is_refund = net_purchases([column], units, rows, codes, bought), units[0] < 0
+    if amount is not None and amount is not False:
+        amounts = line_amounts(_column(frame, amount), bought, is_refund, decimal)[bought]
     lines: Any = slice(None) if bought.all() else bought
     if not bought.all():
         rows, ids = without_unused(rows[lines], ids)
@@ -86,7 +90,8 @@ def from_frame(
         )
     if customer is not None and customer is not False:
         facts["customer"], _ = buyers(_column(frame, customer)[lines], rows, len(ids))
-    return {"rows": rows, "codes": codes, "ids": ids, "items": items, "basket_facts": facts}
+    purchases = {"rows": rows, "codes": codes, "amounts": amounts}
+    return purchases | {"ids": ids, "items": items, "basket_facts": facts}
 
 
 def from_onehot(frame: pd.DataFrame) -> dict[str, Any]:
@@ -131,7 +136,7 @@ def as_frame(table: Any) -> pd.DataFrame:
                 plain = pyarrow.array(column.to_pylist())
                 table = table.set_column(i, table.column_names[i], plain)
         return table.to_pandas(integer_object_nulls=True, ignore_metadata=True)
-    except (pyarrow.ArrowException, ValueError) as error:
+    except (pyarrow.ArrowException, ValueError, TypeError, OSError) as error:
         raise BasketError(f"This table's columns cannot be read: {error}") from None
 
 
@@ -242,6 +247,23 @@ def quantities(column: pd.Series, wanted: np.ndarray, decimal: str | None) -> li
             " to count every line as a purchase.",
         )
     return [np.where(np.isnan(each), 0, each) for each in readings]
+
+
+def line_amounts(
+    column: pd.Series, wanted: np.ndarray, is_refund: np.ndarray, decimal: str | None
+) -> np.ndarray:
+    """A column of money. A refund is negative, however the till wrote it."""
+    readings = values.money(column, decimal)
+    if (bad := wanted & ~np.isfinite(readings[0])).any():
+        bad[bad] = ~values.matches(column[bad].astype(object), r"free|\W+")
+    if bad.any():
+        found = values.first_cell(column, bad)
+        raise BasketError(f"Column {column.name!r} must hold money on every line, but {found}.")
+    money, other = (np.where(np.isfinite(each), each, 0) for each in (readings[0], readings[-1]))
+    if (differs := wanted & (money != other)).any():
+        where = values.first_cell(column, differs)
+        raise BasketError(f"Column {column.name!r} can be read in two ways: {where}. ", ASK_DECIMAL)
+    return np.where(is_refund, -abs(money), money)
 
 
 def net_purchases(

@@ -151,7 +151,9 @@ def amounts(column: pd.Series, decimal: str | None, units: str = "[$£€¥]") -
     if column.dtype.kind in "biuf":
         return [column.to_numpy(float, na_value=np.nan)]
     codes, cells = distinct(column)
-    texts = pd.Series(cells if cells.inferred_type == "string" else cells.map(as_text), dtype=TEXT)
+    texts = pd.Series(
+        cells if cells.inferred_type == "string" else [*map(as_text, cells)], dtype=TEXT
+    )
     if not texts.str.fullmatch(r"-?[0-9.,]*").all():
         texts = pd.Series(tidy_all(texts.tolist())[1], dtype=TEXT)
         texts = texts.str.replace(r"^\((.+)\)$|^(.+)(?:-| cr)$", r"-\1\2", regex=True)
@@ -192,7 +194,9 @@ def times(column: pd.Series, dayfirst: bool | None) -> pd.Series:
     if column.dtype.kind == "M":
         return column
     codes, cells = distinct(column)
-    texts = pd.Series(cells if cells.inferred_type == "string" else cells.map(as_text), dtype=str)
+    texts = pd.Series(
+        cells if cells.inferred_type == "string" else [*map(as_text, cells)], dtype=str
+    )
     texts = texts.str.strip().str.replace(ZONE, r"\1", regex=True)
     if texts.str.match(DAY_MONTH).any():
         texts = texts.str.replace(DAY_MONTH, _order(column, codes, texts, dayfirst), regex=True)
@@ -245,7 +249,7 @@ def _parsed(texts: pd.Series) -> pd.Series:
 def clock(column: pd.Series) -> np.ndarray:
     """Times of day, as the time since midnight. Anything else counts as midnight."""
     codes, cells = distinct(column)
-    parts = pd.Series(cells.map(fold), dtype=str).str.extract(
+    parts = pd.Series([*map(fold, cells)], dtype=str).str.extract(
         r"^(\d\d?):(\d\d):?(\d\d)?\S*? ?([ap])?"
     )
     hours, minutes, seconds = parts[[0, 1, 2]].astype(float).fillna(0).to_numpy().T

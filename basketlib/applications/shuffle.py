@@ -15,7 +15,7 @@ def shuffle(baskets: Baskets, seed: int | None = 0) -> Baskets:
 
     This is the Curveball algorithm. In each round the baskets pair off, keep the items that both
     hold, and deal out the rest at random, so that no basket ever gets an item twice.
-    Baskets keep their customers, whose habits are broken like any other link.
+    Baskets keep their customers, whose habits are broken like any other link. Money is lost.
     """
     check_baskets(baskets, "shuffle")
     rng = seeded(seed)
@@ -32,4 +32,4 @@ def shuffle(baskets: Baskets, seed: int | None = 0) -> Baskets:
         sides = np.sort(dealt & ~0xFFFFFFFE | rng.integers(2**31, size=len(dealt)) << 1) & 1
         lines[free] = dealt & ~1 | sides
         rows, codes = np.argsort(seats)[lines >> 32 << 1 | lines & 1], lines >> 1 & 0x7FFFFFFF
-    return replace(baskets, rows=rows, codes=codes)
+    return replace(baskets, rows=rows, codes=codes, amounts=None)

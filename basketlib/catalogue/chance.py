@@ -39,7 +39,7 @@ class Chance:
         _, self.kind, n_alike = np.unique(steps, return_inverse=True, return_counts=True)
         counts = np.bincount(self.kind, pairs.company) / n_alike
         left_out = sizes @ n_baskets - pairs.company.sum()  # These stand in as items sold once.
-        p = _chances(np.append(counts, 1), np.append(n_alike, left_out), sizes, n_baskets)
+        p = fitted_chances(np.append(counts, 1), np.append(n_alike, left_out), sizes, n_baskets)
 
         # In a basket of a given size, one item leaves less room for another (Hájek, 1964).
         q = p * (1 - p)
@@ -63,7 +63,7 @@ class Chance:
         return variance / self.heaviest**2 * ((1 + x) * np.log1p(x) - x)
 
 
-def _chances(
+def fitted_chances(
     counts: np.ndarray, n_alike: np.ndarray, sizes: np.ndarray, n_baskets: np.ndarray
 ) -> np.ndarray:
     """The chance that an item of each kind is in a basket of each size."""

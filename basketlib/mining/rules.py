@@ -21,6 +21,7 @@ from basketlib.mining.miner import Eclat, Miner, TooManyError, frequent_codes, m
 from basketlib.mining.results import Result, spell
 from basketlib.mining.significance import Block, beats_simpler_rules, judge
 from basketlib.mining.splitting import absences, splits
+from basketlib.mining.takings import takings_of
 from basketlib.mining.trie import Trie
 
 SIDES = ["antecedents", "consequents"]
@@ -243,6 +244,24 @@ class Rules(Result):
                 block = Block(left, right, counts, self.negative, self._trie, self._miner)
                 yield rows, block
                 bar.update(len(rows))
+
+    def worth(self) -> pd.DataFrame:
+        """For each rule: the baskets `expected`, the `extra` ones, and what those are `worth`.
+
+        `takings` is what the rule's items took in its baskets, and `worth` the extra baskets' share
+        of that. It sizes a habit that shoppers have already. It does not forecast a promotion.
+        What is expected goes by `adjusted_lift` if the rules were tested, and otherwise by `lift`.
+        """
+        baskets = self._miner.baskets
+        check_baskets(baskets, "worth")
+        assert isinstance(baskets, Baskets)
+        if self.negative:
+            raise BasketError("A negative rule's baskets lack its consequent, so it has no worth.")
+        count, sets = self["count"], self["antecedents"] + self["consequents"]
+        expected = count / self["adjusted_lift" if self._is_tested else "lift"]
+        table = pd.DataFrame({"expected": expected, "extra": count - expected})
+        table["takings"] = takings_of(baskets, sets)
+        return table.assign(worth=table["takings"] * table["extra"] / count)
 
     def measured_on(self, baskets: Baskets) -> pd.DataFrame:
         """The table of `to_frame`, for these same rules in other baskets, such as later ones."""

@@ -66,8 +66,12 @@ def assemble(lines: Lines, options: Options, account: Account) -> Baskets:
         account.merge(lines.spans[stays].sum() - len(baskets), "that add to an earlier basket")
         account.drop(lines.spans[~stays].sum(), "with nothing left in them")
     known = dict(baskets.basket_facts)
+    rows = (np.cumsum(stays, dtype=np.int32) - 1)[lines.rows[kept]]
+    for name, column in zip(as_list(options.keep), lines.facts["keep"], strict=True):
+        known.setdefault(str(name), _one_for_each(column[kept], rows, len(baskets)))
+    if (options.amount or options.price) and baskets.amounts is None:
+        account.suspect.append("There are no takings, since the file has no line for each item.")
     if columns := [column[kept] for column in lines.facts["customer"]]:
-        rows = (np.cumsum(stays) - 1)[lines.rows[kept]]
         customers = read_customers(columns, rows, len(baskets), options.customer, account)
         known |= {} if customers is None else {"customer": customers}
     return replace(baskets, basket_facts=known, account=account)
@@ -94,9 +98,28 @@ def _build(
         times["time"] = earliest(column[kept], rows, len(ids))
     facts = {name: fact[sold[np.argsort(order)]] for name, fact in facts.items()}
     baskets = Baskets(
-        rows=rows, codes=order[codes], ids=ids, items=labels, basket_facts=times, item_facts=facts
+        rows=rows,
+        codes=order[codes],
+        amounts=next((each.to_numpy()[kept] for each in lines.facts.get("money", [])), None),
+        ids=ids,
+        items=labels,
+        basket_facts=times,
+        item_facts=facts,
     )
     return baskets, stays
+
+
+def _one_for_each(column: pd.Series, rows: np.ndarray, n_baskets: int) -> pd.Index:
+    """A basket's label is that of its lines, some of which may be blank."""
+    labels = values.labels(column)[0]
+    codes, own = labels.cat.codes.to_numpy(), np.full(n_baskets, -1)
+    own[rows[codes >= 0]] = codes[codes >= 0]
+    if (differs := (codes >= 0) & (codes != own[rows])).any():
+        where = values.first_cell(column, differs)
+        raise BasketError(
+            f"{column.name!r} describes no basket, as it changes within one: {where}."
+        )
+    return pd.Index(np.append(labels.cat.categories.to_numpy(object), np.nan)[own], object)
 
 
 def _named(skus: pd.Index, names: pd.Series) -> pd.Index:

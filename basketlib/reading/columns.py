@@ -32,6 +32,9 @@ def choose_columns(sheet: Sheet, header: Header, options: Options) -> dict[str, 
         given = getattr(options, role)
         names = [] if given is None or given is False else as_list(given)
         chosen[role] = header.having(role) if given is None else [*map(header.find, names)]
+    if options.price:
+        chosen["amount"] = [header.find(options.price)]
+    chosen["currency"] = header.having("currency")
     for role in ["names", "categories"]:
         given = getattr(options, role)
         chosen[role] = [header.find(given)] if is_column(given) else []
@@ -44,7 +47,8 @@ def choose_columns(sheet: Sheet, header: Header, options: Options) -> dict[str, 
     _settle_keys(sheet, header, chosen, options)
     who = header.customers(options.customer)
     chosen["customer"] = [i for i in who if options.customer or i not in chosen["item"]]
-    return chosen | _watched(header, chosen, options)
+    kept = [*map(header.find, as_list(options.keep))]
+    return chosen | _watched(header, chosen, options) | {"keep": kept}
 
 
 def status_columns(header: Header, options: Options) -> dict[str, list[int]]:
@@ -102,14 +106,20 @@ def _watched(header: Header, chosen: dict, options: Options) -> dict[str, list[i
     watched: dict[str, list[int]] = {"words": [], "numbers": [], "amount": []}
     if options.status is None:
         watched["words"] = [i for i in spare("word", "blank") if len({*header.cells[i]}) <= 12]
-    if options.quantity is not False and (options.amount is None or not chosen["quantity"]):
+    if options.quantity is not False and (
+        (options.amount is None and not options.price) or not chosen["quantity"]
+    ):
         named = header.having("aside", "amount")
         watched["numbers"] = [i for i in spare("whole", "number", "blank") if i not in named]
     for i in chosen["amount"]:
         # "Sales" or "Value" may well hold words, but a price must not.
         is_money = header.kinds[i] != "word" or header.bare[i].endswith(("price", "amount"))
         is_free = i not in chosen["quantity"] + chosen["basket"] + chosen["item"]
-        if options.amount or (is_money and is_free and options.quantity is not False):
+        if (
+            options.amount
+            or options.price
+            or (is_money and is_free and options.quantity is not False)
+        ):
             watched["amount"].append(i)
     watched["described"] = chosen["item"] + header.having("item") if watched["amount"] else []
     keyed = [i for i in chosen["basket"] if header.kinds[i] == "date"]

@@ -130,7 +130,7 @@ def _as_utf8(data: bytes, name: str, given: str | None, is_second: bool) -> tupl
     if (encoding := encoding or given) is None:
         raise BasketError("These are not sales, or not text in a usual encoding. If text, ", ask)
     try:
-        if given or encoding != "utf-8":  # What was detected as UTF-8 has been checked already.
+        if given or encoding != "utf-8" or not data[-1:].isascii():  # Or it is checked already.
             # In pieces, since those that are plain ASCII are encoded many times as fast.
             text = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
             data = b"".join(piece.encode() for piece in iter(lambda: text.read(100_000), ""))

@@ -38,7 +38,8 @@ ROLES = {
     "customer id": f"({_WHO}|user){_ID}",
     "customer": _WHO,
     "user": "user",  # As often the cashier as the customer.
-    "amount": f"(?!{_ASIDE}$).*(amount|total|price|sales|value)",
+    "amount": f"(?!{_ASIDE}$).*(amount|total|price(each|perunit)?|sales|value|revenue)",
+    "currency": "currency(code)?",
     "aside": _ASIDE,  # Numbers that may be negative on an ordinary sale.
 }
 # Shopify's and Square's exports: a column that gives each away, its basket and its item.
@@ -92,7 +93,7 @@ class Header:
     def score(self) -> int:
         """At least 2 if this row has a column that the user named, or two names that are known."""
         hits = sum(bare(name) in self.bare for name in self._named) if self.is_real else 0
-        return 2 * hits + len(set().union(*self._roles) - {"amount", "aside"})
+        return 2 * hits + len(set().union(*self._roles) - {"amount", "currency", "aside"})
 
     def is_data(self) -> bool:
         """A row is no header if one of its cells comes again below, or is a figure like them."""

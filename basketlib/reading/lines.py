@@ -15,6 +15,7 @@ from basketlib.reading import questions, refunds
 from basketlib.reading.cells import list_mark, split
 from basketlib.reading.columns import choose_columns, read_columns
 from basketlib.reading.headers import Header, bare
+from basketlib.reading.money import read_money
 from basketlib.reading.options import Options
 from basketlib.reading.refunds import Columns
 from basketlib.reading.sheets import HEAD, Sheet
@@ -66,9 +67,11 @@ def read_lines(sheet: Sheet, header: Header, options: Options, account: Account)
     if times is not None and columns["clock"] and (times.dt.normalize() == times)[has_item].all():
         times = times + values.clock(columns["clock"][0])
     _check_one_trip_each(columns, rows, bought & (units[0] > 0), times, options, account)
-    facts = {role: columns[role] for role in ["names", "categories", "customer"]}
+    facts = {role: columns[role] for role in ["names", "categories", "customer", "keep"]}
     facts["time"] = [] if times is None else [times]
     lines = split_lists(Lines(rows, ids, items, bought, facts), account)
+    if lines.spans is None:  # A list's amount is no one item's.
+        facts["money"] = read_money(columns, rows, codes, bought, units[0] < 0, options, account)
 
     if (
         lines.spans is None

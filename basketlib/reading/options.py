@@ -12,11 +12,13 @@ class Options:
     item: Any = None
     quantity: Any = None
     amount: Any = None
+    price: Any = None
     status: Any = None
     time: Any = None
     customer: Any = None
     names: Any = None
     categories: Any = None
+    keep: Any = ()
     exclude: Any = ()
     drop_suspects: bool = False
     layout: str | None = None

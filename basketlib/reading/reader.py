@@ -6,7 +6,7 @@ import pandas as pd
 
 from basketlib._base.account import Account
 from basketlib._base.checks import check_choice
-from basketlib._base.errors import BasketError
+from basketlib._base.errors import BasketError, Option
 from basketlib._base.labels import Items, as_list
 from basketlib.baskets import Baskets
 from basketlib.reading.assembly import assemble
@@ -25,10 +25,12 @@ def read_baskets(
     layout: str | None = None,
     *,
     amount: str | bool | None = None,
+    price: str | bool | None = None,
     status: str | bool | None = None,
     customer: str | bool | None = None,
     names: Any = None,
     categories: Any = None,
+    keep: Items = (),
     exclude: Items = (),
     drop_suspects: bool = False,
     dayfirst: bool | None = None,
@@ -44,10 +46,12 @@ def read_baskets(
                Parquet, JSON lines or ARFF, zipped or not.
     basket, item   Columns. `basket` may list several. In a file with no header they are
                "column 1", "column 2" and so on.
-    quantity, amount, status, time, customer   Columns too. False ignores one.
+    quantity, status, time, customer   Columns too. False ignores one.
+    amount, price   Money: a column of what the whole line took, or else of what one unit costs.
     layout     "long" has a line for each item, "lists" a row of items for each basket, and
                "onehot" a column for each item.
     names, categories   A column, or a second table or file whose first column holds the items.
+    keep       Columns to keep for each basket, such as the shop, in `basket_facts`.
     exclude    Items to leave out, or columns where each row is a basket.
     drop_suspects   Leave out placeholders, postage and outsize baskets too.
     dayfirst, decimal, header, separator, encoding, sheet   Answers, for when a file is ambiguous.
@@ -59,6 +63,8 @@ def read_baskets(
     check_choice("decimal mark", decimal or ".", [".", ","])
     options = Options(**given)
     options.basket = basket if as_list(basket) else None
+    if amount and price:
+        raise BasketError("Give ", Option("amount"), " or ", Option("price"), ", but not both.")
     file = open_file(source, options)
     account = Account(read=[*file.notes])
     cells = choose_sheet(file, options, account)

@@ -97,10 +97,11 @@ def units(columns: Columns, standing: np.ndarray, options: Options) -> list[np.n
     is_refund = _refunded(columns, len(standing))
     sales = standing & (readings[0] > 0) & ~is_refund
     signed = _signed(columns, sales, options.decimal)
-    if options.amount and (sales & (signed[0].money < 0)).any():  # Then money nets them out.
-        each = (
-            readings[0] if bare(signed[0].column.name).endswith("price") else np.sign(readings[0])
-        )
+    if (options.amount or options.price) and (
+        sales & (signed[0].money < 0)
+    ).any():  # Then money nets them out.
+        is_price = options.price or bare(signed[0].column.name).endswith("price")
+        each = readings[0] if is_price else np.sign(readings[0])
         money = np.where(abs(signed[0].money) > 0, signed[0].money, 1e-6)
         readings = [np.where(each < 0, -abs(each * money), each * money)]
     is_refund |= _disguised(columns, signed, sales & (readings[0] > 0))

@@ -66,6 +66,7 @@ def key_columns(header: Header, options: Options) -> dict[str, list[int]]:
         "basket": [*map(header.find, as_list(options.basket))] if options.basket else ids,
         "time": [header.find(options.time)] if options.time else dated,
         "customer": who if options.customer else confirmed(who),
+        "keep": [*map(header.find, as_list(options.keep))],
         "other": ids + dates + left_out,
     }
 
@@ -85,7 +86,11 @@ def row_lines(
         rows, ids = np.arange(n_rows), pd.RangeIndex(n_rows)
     dates = keys["time"][:1] if options.time is not False else []
     times = read_times(dates, rows >= 0, options, account)
-    facts = {"time": [] if times is None else [times], "customer": keys["customer"]}
+    facts = {
+        "time": [] if times is None else [times],
+        "customer": keys["customer"],
+        "keep": keys["keep"],
+    }
     facts = {role: [column.iloc[at] for column in found] for role, found in facts.items()}
     stands = ~undone(keys, n_rows)
     account.drop(~stands, "marked cancelled, failed or refunded")

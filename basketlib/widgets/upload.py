@@ -22,7 +22,7 @@ from basketlib.widgets.sending import UploadButton
 
 # A basket may take three columns to name, so it has three menus.
 BASKET = ["basket", "basket 2", "basket 3"]
-COLUMNS = "item quantity time customer amount status names categories".split()  # noqa: SIM905
+COLUMNS = "item quantity time customer amount price status names categories keep".split()  # noqa: SIM905
 # These options decide what the rows and columns are.
 OPENING = ["header", "separator", "encoding", "sheet"]
 # The other controls stay out of sight until they are needed.
@@ -44,9 +44,11 @@ def reader_controls() -> dict[str, Any]:
         "customer": Menu("Customer", {False: "none"}),
         "drop_suspects": Tick("Drop suspects"),
         "amount": Menu("Amount", {False: "none"}),
+        "price": Menu("Unit price", {False: "none"}),
         "status": Menu("Status", {False: "none"}),
         "names": Menu("Names", {None: "none"}),
         "categories": Menu("Categories", {False: "none"}),
+        "keep": Menu("Keep", {None: "none"}),
         "layout": Menu("Layout", {name: name for name in LAYOUTS}),
         "header": Menu("Header", {True: "yes", False: "no"}),
         "dayfirst": Menu("Date order", {True: "day first", False: "month first"}),

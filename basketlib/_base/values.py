@@ -186,6 +186,8 @@ def ticks(column: pd.Series, decimal: str | None = None) -> np.ndarray:
         return column.to_numpy(float, na_value=0)
     codes, cells = distinct(column)
     words = ["1" if word in YES else "0" if word in NO else word for word in map(fold, cells)]
+    if all(word.isascii() and word.isdecimal() for word in words):  # A table may have thousands.
+        return np.array(words, float)[codes]
     return amounts(pd.Series(words, dtype=object), decimal)[0][codes]
 
 

@@ -153,7 +153,9 @@ def _text(data: bytes, name: str, options: Options) -> Sheet:
     n_lines = _count_lines(data)
     if re.match(rb"(?:\s*+%[^\r\n]*+)*+\s*@relation", data[:MAX_LINE], re.I):
         return _parsed("ARFF", _arff, data)
-    if re.match(rb"""\s*(\{\s*".*\}|\[\s*(["'\d].*)?\]) *([\r\n]|$)""", data[:MAX_LINE]):
+    if re.match(
+        rb"""\s*(([#`/].*\s+)?\{\s*".*\}|\[\s*(["'\d].*)?\]) *([\r\n]|$)""", data[:MAX_LINE]
+    ):
         return _parsed("JSON lines", _json_lines, data)
     if hint := re.match(rb'"?sep=([\t -~])"?(?=[\r\n])', data):  # Excel's way to name it.
         data, separator = data[hint.end() :], separator or hint[1].decode()

@@ -54,6 +54,9 @@ def bare(name: Any) -> str:
     return re.sub(r"[\W_]", "", fold(name)) or fold(name)
 
 
+_bare = lru_cache(10_000)(bare)
+
+
 @lru_cache(10_000)
 def roles_of(name: str) -> frozenset[str]:
     return frozenset(role for role, pattern in ROLES.items() if re.fullmatch(pattern, name))
@@ -70,7 +73,7 @@ class Header:
             self.names = [tidy(name) for name in head[skip - 1]]
         else:
             self.names = [f"column {i + 1}" for i in range(max(map(len, head[skip:]), default=0))]
-        self.bare = [bare(name) for name in self.names]
+        self.bare = [*map(_bare, self.names)]
         self._roles = [roles_of(name) for name in self.bare]
         for signature, basket, item in SYSTEMS:
             if {signature, basket, item} <= {*self.bare}:

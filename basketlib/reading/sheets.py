@@ -71,7 +71,7 @@ class Sheet:
         usual = max(lengths, key=lengths.__getitem__)
         for number, row in enumerate(islice(self.rows(), skip, None), skip + 1):
             is_footer = re.fullmatch(
-                r"(?is).*(total|sum\b|\d rows?\)).*|\w+:? [^\0,]+ [^\0]*", "\0".join(row)
+                r"(?is).*(total|sum\b|\d rows?\)|```).*|\w+:? [^\0,]+ [^\0]*", "\0".join(row)
             )
             if any(row) and len(row) != usual and not is_footer:
                 found = f"Row {number:,} has {len(row)} cells, and every other has {usual}"

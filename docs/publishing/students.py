@@ -11,7 +11,7 @@ from publishing.sources import LESSONS_NEED, copy, files, place, prose, title, u
 LESSONS, FIRST_PAGE = None, "README.md"
 LEFT_OUT = r"(solution|answer)s?\b.*"
 MANUAL = ["glossary", "api", "reading", "report", "partitions", "migrating", "method", "benchmarks"]
-LIBRARY = ["basketlib/**/*.py", "basketlib/*/*.html", "basketlib/py.typed"]
+LIBRARY = ["basketlib/**/*.py", "basketlib/*/*.html", "basketlib/*/*.js", "basketlib/py.typed"]
 SET_UP = ["binder/run.py", "binder/postBuild", "binder/runtime.txt", "binder/*_config.json"]
 SET_UP += ["pyproject.toml", "requirements.txt", "LICENSE"]
 

@@ -391,6 +391,7 @@ def test_the_customer_menu_changes_who_bought(reader, tmp_path):
 def test_the_report_is_quiet_and_sorts_and_searches(browser, tmp_path, width):
     baskets, _ = bl.simulate()
     odd = {"milk": "<img src=x onerror=alert(1)>", "jam": "</script>$x^2$", "oats": "W" * 90}
+    odd |= {"coffee": "Café Crème", "bread": "WHOLEMEAL SOURDOUGH"}
     summary = bl.summarise(baskets.roll_up({item: odd.get(item, item) for item in baskets.items}))
     bl.report.write(summary, tmp_path / "report.html")
     page, heard = browser.new_page(viewport={"width": width, "height": 720}), []
@@ -406,7 +407,17 @@ def test_the_report_is_quiet_and_sorts_and_searches(browser, tmp_path, width):
     assert items.locator("td").nth(2).inner_text() == f"{baskets.item_counts().min():,}"
     items.locator("input").fill("ONERROR")
     assert odd["milk"] in items.locator("td:first-child").all_inner_texts()
-    assert items.locator("tbody tr").count() == 4
+    assert items.locator("tbody tr").count() == 1  # Not the others in a group of that name.
+    items.locator("input").fill("creme")
+    assert items.locator("td:first-child").all_inner_texts() == ["Café Crème"]
+    for name in page.locator("bdi:visible", has_text="WHOLEMEAL").all():
+        assert name.bounding_box()["height"] < 50  # Two words take two lines at most.
+
+    page.emulate_media(media="print")
+    assert "1 of 1 found by searching for “creme”" in items.inner_text()
+    pairings = page.locator("#pairings")
+    assert pairings.locator("tbody tr:visible").count() == 30
+    assert f"Showing 30 of {len(summary.rules)}." in pairings.inner_text()
     assert heard == []
 
 

@@ -1,5 +1,6 @@
 import base64
 import csv
+import html
 import re
 import shlex
 import subprocess
@@ -7,6 +8,7 @@ import sys
 from xml.etree import ElementTree
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from lessons import ROOT
@@ -73,7 +75,7 @@ def test_a_list_of_groups_that_is_cut_says_so():
     page = bl.report.page(bl.summarise(bl.Baskets.from_lists(kits * 40)))
     assert "40 groups" in page
     assert "the 24 that sell most" in page
-    assert sorted(picture_of(page)) == sorted(re.findall("<h3>(.*?)</h3>", page))
+    assert sorted(picture_of(page)) == sorted(re.findall("<div><h3>(.*?)</h3>", page))
 
 
 def test_the_report_counts_customers_or_says_that_it_cannot(tmp_path):
@@ -142,6 +144,8 @@ def test_a_log_of_little_but_standing_orders_still_gets_a_report():
         [[1, 2, 3]] * 20,
         [list(range(1500))],
         [[1, "a"], [2, "b"]] * 30,
+        [["NONE"]] * 3,
+        [["NONE", "a"], ["b"], []] * 30,
     ],
 )
 def test_odd_shops_still_get_a_report(lists):
@@ -191,6 +195,12 @@ def test_options_reach_the_reader(tmp_path):
         ["--demo", "-o", "r-items.csv"],
         ["missing.csv", "-o", "in.html"],
         ["--demo", "-o", "no/r.html"],
+        ["--demo", "-o", "r.pdf"],
+        ["--demo", "-o", "r"],
+        ["--demo", "-o", "r.xlsx", "--alpha", "2"],
+        ["--demo", "--min-count", "5", "--min-support", "0.1"],
+        ["--demo", "--by", "hour"],
+        ["r-items.csv", "--by", "shop"],
         [".", "-o", "in.html"],
     ],
 )
@@ -202,11 +212,12 @@ def test_a_refusal_changes_no_file(tmp_path, arguments, capsys):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["order,item\n1,tea\n"] * 2
 
 
-def test_a_failure_while_writing_leaves_the_old_report(tmp_path):
-    (tmp_path / "report.html").write_text("old")
+@pytest.mark.parametrize("name", ["report.html", "report.xlsx"])
+def test_a_failure_while_writing_leaves_the_old_report(tmp_path, name):
+    (tmp_path / name).write_text("old")
     (tmp_path / "report-rules.csv").mkdir()
-    assert main(["report", "--demo", "--csv"]) == 1
-    assert (tmp_path / "report.html").read_text() == "old"
+    assert main(["report", "--demo", "--csv", "-o", name]) == 1
+    assert (tmp_path / name).read_text() == "old"
     assert not list(tmp_path.glob(".*"))
 
 
@@ -218,7 +229,9 @@ def test_a_failure_while_writing_leaves_the_old_report(tmp_path):
         (Option("quantity", False), "--no-quantity"),
         (Option("drop_suspects", True), "--drop-suspects"),
         (Option("item", ...), "--item ..."),
-        (Option("max_len", 3), "max_len=3 (in Python)"),
+        (Option("max_len", 3), "--max-len 3"),
+        (Option("keep", "shop"), "--by shop"),
+        (Option("limit", 3), "limit=3 (in Python)"),
     ],
 )
 def test_options_are_worded_as_flags(option, flag):
@@ -232,3 +245,225 @@ def test_the_commands_advice_can_be_pasted_and_leaves_names_alone(tmp_path, caps
     assert '"Bob\'s net=total" suggests refunds' in question
     assert main(["report", "a.csv", *shlex.split(re.search("Give (.*) to net", question)[1])]) == 0
     assert "give --drop-suspects." in (tmp_path / "report.html").read_text("utf-8")
+
+
+def till(n=6000):
+    """A café's lines, with planted pairings, rivals, and a soup that sells after noon."""
+    rng, lines = np.random.default_rng(0), []
+    prices = {"Wine": 20.0, "Olives": 7.35}
+    for order in range(n):
+        hour = rng.integers(8, 17)
+        items = [f"Odd {i}" for i in range(30) if rng.random() < 0.04] or ["Water"]
+        for share, together in [
+            (0.15, ["Bun", "Butter"]),
+            (0.05, ["Wine", "Olives"]),
+            (0.08, ["Jumbo Bag Pink", "Jumbo Bag Red"]),
+            (0.25, ["Curry", "Naan", rng.choice(["Basmati", "Pilau"])]),
+            (0.2 if hour >= 12 else 0.02, ["Soup"]),
+        ]:
+            items += together if rng.random() < share else []
+        when = pd.Timestamp(2024, 1, 1 + order % 28, hour)
+        facts = order, when, rng.integers(1500), ["Bath", "Leeds", "York"][order % 3]
+        lines += [(*facts, item, prices.get(item, len(item) * 0.21)) for item in items]
+    frame = pd.DataFrame(lines, columns=["order", "date", "customer", "shop", "name", "amount"])
+    return frame.assign(sku=[f"{code:03}" for code in pd.factorize(frame["name"])[0]])
+
+
+def read(frame, **options):
+    return bl.read_baskets(frame, item="sku", names="name", **options)
+
+
+@pytest.fixture(scope="module")
+def sales():
+    return till()
+
+
+@pytest.fixture(scope="module")
+def cafe(sales):
+    return bl.summarise(read(sales))
+
+
+def texts(page, pattern):
+    """The plain text of each match."""
+    found = re.findall(pattern, page, re.S)
+    return [" ".join(html.unescape(re.sub("<.*?>", " ", each)).split()) for each in found]
+
+
+def cards(page, kind):
+    return texts(page, f'<article class="{kind}">(.*?)</article>')
+
+
+def numbers(text):
+    return [
+        float(n.replace(",", "")) for n in re.findall(r"(?<![\d:])\d[\d,.]*(?<=\d)(?![\d:])", text)
+    ]
+
+
+def test_every_finding_adds_up_from_its_own_figures_and_from_the_file(cafe, sales):
+    page = bl.report.page(cafe)
+    orders = sales.groupby("name")["order"].agg(set)
+    assert len(cards(page, "pairing")) == 4
+    for card in cards(page, "pairing"):
+        names = card.split(" Baskets")[0].split(" with ")
+        both, expected, extra, took, again, worth, first, share, customers = numbers(card)
+        assert (extra, again) == (both - expected, both)
+        assert worth == pytest.approx(took * extra / both, abs=0.5)
+        assert share == pytest.approx(100 * both / first, abs=0.5)
+        lines = sales[sales["order"].isin(orders[names[0]] & orders[names[1]])]
+        assert (both, first) == (lines["order"].nunique(), len(orders[names[0]]))
+        assert took == round(lines.loc[lines["name"].isin(names), "amount"].sum())
+        assert customers == lines["customer"].nunique()
+    for row in texts(page.split('id="pairings"')[1].split("</table>")[0], "<tr><td>(.*?)</tr>"):
+        *_, both, expected, extra, took, worth = numbers(row)
+        assert extra == both - expected
+        assert worth == pytest.approx(took * extra / both, abs=0.5)
+
+    (card,) = cards(page, "substitute")
+    together, expected, first, second, buyers, switchers, share = numbers(card)
+    assert {first, second} == {len(orders["Basmati"]), len(orders["Pilau"])}
+    assert together == 0 < expected
+    assert share == pytest.approx(100 * switchers / buyers, abs=0.5)
+
+    (card,) = cards(page, "difference")
+    assert card.startswith("Soup is more popular from 12:00")
+    early, mornings, early_share, late, afternoons, late_share = numbers(card)
+    assert (early + late, mornings + afternoons) == (len(orders["Soup"]), 6000)
+    assert early_share == pytest.approx(100 * early / mornings, abs=0.05)
+    assert late_share == pytest.approx(100 * late / afternoons, abs=0.5)
+
+
+def test_findings_come_first_by_worth_and_by_family(cafe):
+    page = bl.report.page(cafe)
+    across, within = page.split("Best pairings within")
+    assert cards(across, "pairing")[0].split()[0] in ("Wine", "Olives")
+    assert [card[:9] for card in cards(within, "pairing")] == ["Jumbo Bag"]
+    assert page.index("What differs") < page.index("What was read")
+    assert "does not forecast" in page
+    assert not re.search("[£$€]", page.split("<script")[0])
+    assert 'id="gaps"' not in page
+
+
+def test_a_category_settles_the_family(sales):
+    aisles = {sku: name[0] for sku, name in zip(sales["sku"], sales["name"], strict=True)}
+    rules = bl.summarise(read(sales, categories=aisles), max_len=2).rules
+    for rule in rules.itertuples():
+        assert (rule.family == "within") == (rule.antecedents[0][0] == rule.consequents[0][0])
+
+
+def test_what_a_file_cannot_support_is_left_off_with_the_column_that_it_needs(sales):
+    page = bl.report.page(bl.summarise(bl.read_baskets(sales[["order", "sku"]])))
+    (gaps,) = texts(page, 'id="gaps">(.*?)</section>')
+    for column in ["amount or price", "loyalty card", "names or categories", "dates and times"]:
+        assert column in gaps
+    for absent in ["Worth", "took", "What differs", "within a family"]:
+        assert absent not in page
+
+
+def test_one_freak_order_cannot_lead(sales):
+    frame = sales.copy()
+    frame.loc[frame.index[frame["name"] == "Bun"][0], "amount"] = 1e6
+    summary = bl.summarise(read(frame))
+    freak = summary.rules.loc[summary.rules["worth"].idxmax()]
+    assert freak["caution"] == "a few large orders"
+    assert freak.name > 0
+    assert not any("Bun" in card for card in cards(bl.report.page(summary), "pairing"))
+
+
+def test_a_rule_that_barely_passes_does_not_lead():
+    lists = [["a", "b"]] * 22 + [["c", "d"], ["c", "e"], ["d", "e"]] * 20
+    baskets = bl.Baskets.from_lists(lists)
+    (p_value,) = bl.summarise(baskets).rules["adjusted_p_value"]
+    page = bl.report.page(bl.summarise(baskets, alpha=2 * p_value))
+    assert not cards(page, "pairing")
+    assert "No pairing is firm enough" in page
+    assert bl.summarise(baskets, alpha=p_value / 2).rules.empty
+
+
+def test_findings_are_the_same_with_suspects_or_without(sales):
+    postage = sales[sales["name"] == "Curry"].assign(name="POSTAGE", sku="P", amount=50)
+    alone = sales[:7].assign(order=range(7000, 7007), name="NONE", sku="N")
+    frame = pd.concat([sales, postage, alone], ignore_index=True)
+    kept, dropped = (bl.summarise(read(frame, drop_suspects=drop)) for drop in (False, True))
+    for name in ["rules", "clusters", "substitutes", "differences"]:
+        pd.testing.assert_frame_equal(getattr(kept, name), getattr(dropped, name))
+    page = bl.report.page(kept)
+    (aside,) = texts(page, 'id="aside">(.*?)</div>')
+    assert "POSTAGE, NONE" in aside
+    assert numbers(aside) == [7, 6000]
+    assert page.index("Set aside") < page.index("Best pairings")
+    assert "They are kept." not in page
+    assert "Check first" not in page
+
+
+def test_a_doubt_about_the_reading_comes_before_the_findings(sales):
+    page = bl.report.page(bl.summarise(read(sales.assign(total=sales["amount"] * 2))))
+    assert page.index("takings were not used") < page.index("Best pairings")
+
+
+def test_baskets_are_divided_by_hour_weekday_or_column(sales):
+    def parts(frame, by=None):
+        summary = bl.summarise(read(frame, keep=["shop"]), by=by)
+        return summary.parts, summary.differences
+
+    evening = sales.assign(date=sales["date"] + pd.Timedelta(hours=6))
+    assert parts(evening)[0]["first"][0] in ("before 18:00", "before 19:00")
+    days, differences = parts(sales.assign(date=sales["date"].dt.normalize()))
+    assert (len(days), days["first_baskets"].sum(), len(differences)) == (7, 6000, 0)
+    local = sales[(sales["name"] != "Water") | (sales["shop"] == "York")]
+    first = parts(local, "shop")[1].iloc[0]
+    assert (first["item"], first["first"], first["second"]) == ("Water", "York", "the rest")
+    unknown = sales.assign(shop=sales["shop"].replace("York", ""))
+    assert parts(unknown, "shop")[0].iloc[0].tolist()[:4] == ["Bath", "Leeds", 2000, 2000]
+    assert parts(sales.assign(shop="York"), "shop")[0].empty
+    with pytest.raises(bl.BasketError, match="keep='town'"):
+        parts(sales, "town")
+    with pytest.raises(bl.BasketError, match="no hours"):
+        bl.summarise(bl.simulate()[0], by="hour")
+
+
+def test_the_command_takes_thresholds_and_a_column(sales, tmp_path):
+    sales.drop(columns="sku").rename(columns={"amount": "each"}).to_csv("a.csv", index=False)
+    options = "--item name --price each --by shop --min-support 0.1 --min-confidence 0.9"
+    options += " --max-len 2 --alpha 0.01 --csv"
+    assert main(["report", "a.csv", *options.split()]) == 0
+    page = (tmp_path / "report.html").read_text("utf-8")
+    for said in ["up to 2 items", "least 600 baskets", "least 90%", "a 1% chance", "by shop"]:
+        assert said in page
+    rules = pd.read_csv("report-rules.csv")
+    assert rules["count"].min() >= 600
+    assert rules["worth"].min() > 0
+
+
+def test_the_workbook_and_the_csv_files_have_numbers_and_codes(cafe, sales):
+    bl.report.write(cafe, "r.xlsx", csv=True)
+    book, name_of = openpyxl.load_workbook("r.xlsx"), sales.groupby("sku")["name"].first()
+    for name in ["items", "rules", "clusters", "substitutes", "differences"]:
+        header, *rows = book[name].values
+        codes = [column for column in header if column.endswith("_code")]
+        in_csv = pd.read_csv(f"r-{name}.csv", dtype=dict.fromkeys(codes, str))
+        sheet, table = pd.DataFrame(rows, columns=header), getattr(cafe, name)
+        assert codes
+        assert list(in_csv) == list(header)
+        for column in table.select_dtypes("number"):
+            assert sheet[column].tolist() == pytest.approx(table[column].tolist())
+        for column in codes:
+            names = [" + ".join(name_of[cell.split(" + ")]) for cell in sheet[column]]
+            assert names == sheet[header[header.index(column) - 1]].tolist()
+            assert in_csv[column].tolist() == sheet[column].tolist()
+    assert any("does not forecast" in note for (note,) in book["notes"].values)
+
+
+def test_names_stay_text_in_the_workbook():
+    odd = ["=1+1", "#N/A", "007", "@A1", "a\x01b", "_x0041_", "1E5", "TRUE", "茶"]
+    bl.report.write(bl.summarise(bl.Baskets.from_lists([odd[:4], odd[4:]] * 30)), "r.xlsx")
+    book = openpyxl.load_workbook("r.xlsx")
+    assert not {cell.data_type for sheet in book for row in sheet for cell in row} & {"f", "e"}
+    items = pd.read_excel("r.xlsx", engine="calamine", dtype=object, na_filter=False)
+    assert sorted(items["item"]) == sorted(odd)
+
+
+def test_an_unknown_extension_is_refused_before_the_file_is_read(cafe, capsys):
+    assert main(["report", "missing.csv", "-o", "report.pdf"]) == 1
+    assert "print the page" in capsys.readouterr().err
+    with pytest.raises(bl.BasketError, match="xlsx"):
+        bl.report.write(cafe, "report.xls")

@@ -11,6 +11,7 @@ from typing import Any
 import basketlib as bl
 from basketlib._base.errors import Option, worded
 from basketlib._base.labels import as_list
+from basketlib.applications.parts import TIMES
 from basketlib.reading.columns import is_column
 from basketlib.reading.layouts import LAYOUTS
 
@@ -18,9 +19,17 @@ YES_NO = argparse.BooleanOptionalAction
 OPTIONAL_COLUMNS = {
     "quantity": "how many were bought; negative for a refund",
     "amount": "what the line came to; negative for a refund",
+    "price": "what one unit cost, if there is no amount",
     "status": "the column that says refunded, failed or cancelled",
     "time": "the date",
     "customer": "who bought each basket",
+}
+THRESHOLDS = {
+    "min_count": (int, "the baskets that a rule needs (default: from the data, at least 5)"),
+    "min_support": (float, "or that share of the baskets, such as 0.01"),
+    "min_confidence": (float, "how often a rule must hold (default: 0.1)"),
+    "max_len": (int, "the most items in a rule (default: 3)"),
+    "alpha": (float, "the chance of even one false rule, or false difference (default: 0.05)"),
 }
 
 
@@ -37,9 +46,18 @@ def parser() -> argparse.ArgumentParser:
     source.add_argument("file", nargs="?", help="CSV, Excel, Parquet and others; may be zipped")
     source.add_argument("--demo", action="store_true", help="use a simulated shop instead")
     add = report.add_argument
-    add("-o", "--output", default="report.html", help="the page to write (default: report.html)")
-    add("--csv", action="store_true", help="also write the tables, as CSV files beside the page")
+    add(
+        "-o",
+        "--output",
+        default="report.html",
+        help="NAME.html or NAME.xlsx (default: report.html)",
+    )
+    add("--csv", action="store_true", help="also write the tables, as CSV files beside it")
     add("-q", "--quiet", action="store_true", help="print nothing but errors")
+    add = report.add_argument_group("what to look for").add_argument
+    add("--by", help="compare the baskets by hour, by weekday, or by a column such as the shop")
+    for name, (kind, what) in THRESHOLDS.items():
+        add(f"--{name.replace('_', '-')}", type=kind, metavar="N", help=what)
     add = report.add_argument_group("columns").add_argument
     add("--basket", action="append", help="the basket's column; repeat it if there are several")
     add("--item", help="the item's column")
@@ -84,6 +102,11 @@ def run(file: str | None, demo: bool, output: str, csv: bool, quiet: bool, **opt
 
     tables = [options[name] for name in ("names", "categories") if not is_column(options[name])]
     check_output(Path(output), csv, [Path(each) for each in (file, *tables) if each])
+    by, given = options.pop("by"), {name: options.pop(name) for name in THRESHOLDS}
+    thresholds = {name: value for name, value in given.items() if value is not None}
+    options["keep"] = [] if by in (None, *TIMES) else [by]
+    if demo and by:
+        raise bl.BasketError("The simulated shop has no dates or columns. Leave out --by.")
     if demo:
         baskets = bl.simulate()[0]
     else:
@@ -92,24 +115,25 @@ def run(file: str | None, demo: bool, output: str, csv: bool, quiet: bool, **opt
         baskets = replace(baskets, account=baskets.account and baskets.account.worded(as_flag))
         say(baskets.account)
     say("Finding rules and groups...")
-    summary = bl.summarise(baskets)
+    summary = bl.summarise(baskets, by=by, **thresholds)
     title = f"{bl.report.TITLE} in a simulated shop" if demo else bl.report.TITLE
     bl.report.write(summary, output, csv=csv, title=title)
     say(f"Wrote {output}: {summary}.")
 
 
 def check_output(page: Path, csv: bool, inputs: list[Path]) -> None:
+    bl.report.check_format(page)
     if page.is_dir() or not page.parent.is_dir():
         raise bl.BasketError(f"Cannot write {page}: name a file, in a folder that exists.")
     for path in [page, *(bl.report.table_paths(page).values() if csv else [])]:
         if any(path.exists() and each.exists() and path.samefile(each) for each in inputs):
             raise bl.BasketError(f"{path} is an input, and would be overwritten. Change -o.")
-    if page.exists() and page.suffix.lower() not in (".html", ".htm"):
-        raise bl.BasketError(f"{page} exists and is not a web page. Change -o.")
 
 
 def as_flag(option: Option) -> str:
     """An option as it is typed in a terminal, or in Python if the command does not have it."""
+    if option.name == "keep":
+        option = Option("by", *option.values)
     if option.name not in vars(parser().parse_args(["report", "--demo"])):
         return f"{option} (in Python)"
     name = option.name.replace("_", "-")

@@ -147,6 +147,7 @@ def test_a_refund_takes_money_back_however_it_is_signed():
     for refund in ["-1,-2,", "-1,2,", "1,2,refunded", "1,-2,refunded"]:
         text = f"order,item,qty,amount,status\n1,tea,3,6,paid\n1,jam,1,5,paid\n1,tea,{refund}"
         assert read(text).takings() == 9
+    assert read("order,item,qty,qty returned,price\n1,tea,3,1,2\n1,jam,1,0,5").takings() == 9
 
 
 def test_a_kept_column_follows_its_baskets():

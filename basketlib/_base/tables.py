@@ -199,6 +199,18 @@ def earliest(times: pd.Series, rows: np.ndarray, n_baskets: int) -> pd.DatetimeI
     return pd.DatetimeIndex(times.groupby(rows).min().reindex(range(n_baskets)))
 
 
+def one_for_each(rows: np.ndarray, codes: np.ndarray, n: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """A code for each basket from those of its lines, and the lines that differ. -1 is unknown."""
+    known, own = codes >= 0, np.full(max(n, rows.max(initial=-1) + 1), -1)
+    own[rows[known]] = codes[known]
+    return own, known & (own[rows] != codes)
+
+
+def count_varied(rows: np.ndarray, codes: np.ndarray) -> int:
+    """How many baskets have lines that differ in their codes."""
+    return len(np.unique(rows[one_for_each(rows, codes)[1]]))
+
+
 def buyers(column: pd.Series, rows: np.ndarray, n_baskets: int) -> tuple[pd.Index, list]:
     """Each basket's customer, from those of its lines; and the ids that stand for no one person.
 
@@ -206,9 +218,8 @@ def buyers(column: pd.Series, rows: np.ndarray, n_baskets: int) -> tuple[pd.Inde
     times as many as the others usually have. Its baskets get no customer.
     """
     numbers, ids = _numbers(column)
-    known, owner = numbers >= 0, np.full(n_baskets, -1)
-    owner[rows[known]] = numbers[known]
-    if (differs := known & (owner[rows] != numbers)).any():
+    owner, differs = one_for_each(rows, numbers, n_baskets)
+    if differs.any():
         raise BasketError(
             f"{column.name!r} changes within a basket: {values.first_cell(column, differs)}. Make "
             "it a part of the basket's key, or give ",

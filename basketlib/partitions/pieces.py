@@ -10,7 +10,7 @@ import pandas as pd
 from basketlib._base import tables, values
 from basketlib._base.account import Account
 from basketlib._base.errors import BasketError
-from basketlib.reading import lines, refunds
+from basketlib.reading import refunds, trips
 from basketlib.reading.columns import FLAGS, read_columns
 from basketlib.reading.headers import Header, bare
 from basketlib.reading.options import Options
@@ -77,7 +77,7 @@ def read_piece(
         columns["days"] = [date]
         columns["basket"] = [date if key.name == date.name else key for key in columns["basket"]]
     times, day = _dates(columns["days"], options)
-    keys = columns["basket"] = lines.basket_keys(columns, times, Account())
+    keys = columns["basket"] = trips.basket_keys(columns, times, Account())
     if day is not None:
         columns["days"] = [day]  # The raw cells are not needed again, and take room.
     has_key = np.all([key.notna() for key in keys], axis=0)
@@ -93,8 +93,8 @@ def _dates(found: list[pd.Series], options: Options) -> tuple[pd.Series | None, 
         return None, None
     times = None
     if found[0].dtype.kind == "M" or not values.matches(found[0], values.DAY_MONTH + ".*").any():
-        times = lines.read_times(found, np.ones(len(found[0]), bool), options, Account())
-    return times, lines.days_of(found[0]) if times is None else times.dt.normalize()
+        times = trips.read_times(found, np.ones(len(found[0]), bool), options, Account())
+    return times, trips.days_of(found[0]) if times is None else times.dt.normalize()
 
 
 def coded(column: pd.Series) -> pd.Series:

@@ -9,11 +9,12 @@ import pandas as pd
 
 from basketlib._base import values
 from basketlib._base.errors import BasketError, Message, Option, listing
+from basketlib._base.tables import count_varied
 from basketlib.partitions.keys import DAY, Keys
 from basketlib.partitions.pieces import Piece, basket_rows
 from basketlib.partitions.surveys import Survey
 from basketlib.reading.headers import bare
-from basketlib.reading.lines import MOST_SPANNING, count_spanning, spanning_found
+from basketlib.reading.trips import MOST_SPANNING, spanning_found
 
 SHOP, DATE, FILE, SEVERAL = "span shop ", "span day", "span file", "several"
 
@@ -80,7 +81,7 @@ class Spans:
         if not self.names:
             return Counter()
         rows = rows[sold]
-        found = {name: count_spanning(rows, lines[name].to_numpy()[sold]) for name in self.names}
+        found = {name: count_varied(rows, lines[name].to_numpy()[sold]) for name in self.names}
         return Counter(found | {SEVERAL: int(np.count_nonzero(np.bincount(rows) > 1))})
 
     def check(self, counts: Counter) -> None:

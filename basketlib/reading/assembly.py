@@ -9,7 +9,7 @@ from basketlib._base import values
 from basketlib._base.account import Account
 from basketlib._base.errors import BasketError, Message, Option, listing, unknown
 from basketlib._base.labels import as_list, encode
-from basketlib._base.tables import earliest, without_unused
+from basketlib._base.tables import earliest, one_for_each, without_unused
 from basketlib.baskets import Baskets
 from basketlib.reading.customers import read_customers
 from basketlib.reading.lines import Lines
@@ -68,7 +68,7 @@ def assemble(lines: Lines, options: Options, account: Account) -> Baskets:
     known = dict(baskets.basket_facts)
     rows = (np.cumsum(stays, dtype=np.int32) - 1)[lines.rows[kept]]
     for name, column in zip(as_list(options.keep), lines.facts["keep"], strict=True):
-        known.setdefault(str(name), _one_for_each(column[kept], rows, len(baskets)))
+        known.setdefault(str(name), _basket_labels(column[kept], rows, len(baskets)))
     if (options.amount or options.price) and baskets.amounts is None:
         account.suspect.append("There are no takings, since the file has no line for each item.")
     if columns := [column[kept] for column in lines.facts["customer"]]:
@@ -109,12 +109,11 @@ def _build(
     return baskets, stays
 
 
-def _one_for_each(column: pd.Series, rows: np.ndarray, n_baskets: int) -> pd.Index:
+def _basket_labels(column: pd.Series, rows: np.ndarray, n_baskets: int) -> pd.Index:
     """A basket's label is that of its lines, some of which may be blank."""
     labels = values.labels(column)[0]
-    codes, own = labels.cat.codes.to_numpy(), np.full(n_baskets, -1)
-    own[rows[codes >= 0]] = codes[codes >= 0]
-    if (differs := (codes >= 0) & (codes != own[rows])).any():
+    own, differs = one_for_each(rows, labels.cat.codes.to_numpy(), n_baskets)
+    if differs.any():
         where = values.first_cell(column, differs)
         raise BasketError(
             f"{column.name!r} describes no basket, as it changes within one: {where}."

@@ -8,7 +8,7 @@ import pandas as pd
 from basketlib._base import values
 from basketlib._base.account import Account
 from basketlib._base.errors import BasketError, Message, Option
-from basketlib._base.tables import line_amounts
+from basketlib._base.tables import count_varied, line_amounts
 from basketlib.reading.headers import bare
 from basketlib.reading.options import Options
 from basketlib.reading.refunds import Columns
@@ -47,7 +47,11 @@ def read_money(
         return []
     times = " times the quantity" if is_price and columns["quantity"] else ""
     account.read.append(f"Takings from {column.name!r}{times}.")
-    return [pd.Series(money * units if is_price else money)]
+    money = money * units if is_price else money
+    for column in columns["returns"]:
+        back = abs(np.nan_to_num(values.amounts(column, options.decimal)[0]))
+        money = np.where(is_refund, money, money * (1 - back / np.where(units > 0, units, 1)))
+    return [pd.Series(money)]
 
 
 def _choose(
@@ -74,10 +78,7 @@ def _choose(
 def _is_by_line(column: pd.Series, rows: np.ndarray) -> bool:
     """An order's total is the same on all of its lines, or stands on just one."""
     codes = np.where(values.matches(column, ""), -1, values.distinct(column)[0])
-    one_of_each = np.full(rows.max(initial=0) + 1, -1)
-    one_of_each[rows[codes >= 0]] = codes[codes >= 0]
-    n_varied = len(np.unique(rows[(codes >= 0) & (codes != one_of_each[rows])]))
-    return n_varied >= 0.2 * int(np.count_nonzero(np.bincount(rows) > 1))
+    return count_varied(rows, codes) >= 0.2 * int(np.count_nonzero(np.bincount(rows) > 1))
 
 
 def _is_price(

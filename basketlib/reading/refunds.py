@@ -97,9 +97,8 @@ def units(columns: Columns, standing: np.ndarray, options: Options) -> list[np.n
     is_refund = _refunded(columns, len(standing))
     sales = standing & (readings[0] > 0) & ~is_refund
     signed = _signed(columns, sales, options.decimal)
-    if (options.amount or options.price) and (
-        sales & (signed[0].money < 0)
-    ).any():  # Then money nets them out.
+    is_told = options.amount or options.price
+    if is_told and (sales & (signed[0].money < 0)).any():  # Then money nets the refunds out.
         is_price = options.price or bare(signed[0].column.name).endswith("price")
         each = readings[0] if is_price else np.sign(readings[0])
         money = np.where(abs(signed[0].money) > 0, signed[0].money, 1e-6)

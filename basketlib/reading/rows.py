@@ -12,9 +12,10 @@ from basketlib._base.labels import as_list
 from basketlib._base.tables import ID_COLUMN, basket_numbers
 from basketlib.reading.columns import status_columns
 from basketlib.reading.headers import Header, bare
-from basketlib.reading.lines import Lines, basket_labels, read_times
+from basketlib.reading.lines import Lines
 from basketlib.reading.options import Options
 from basketlib.reading.refunds import Columns, undone
+from basketlib.reading.trips import basket_labels, read_times
 
 
 @dataclass

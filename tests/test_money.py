@@ -139,6 +139,7 @@ def test_doubtful_money_is_left_out_with_a_note(columns, note, answer):
 
 def test_an_orders_total_and_a_count_are_no_takings():
     assert read(till({"Total": "order"})).prices is None
+    assert "an order's total" in repr(read(till({"Total": "order"})).account)
     assert read(till({"Price": "unit"}), price=False).prices is None
     assert "may be a count" in repr(read("order,item,amount\n1,tea,2\n1,jam,1").account)
 
@@ -156,6 +157,8 @@ def test_a_kept_column_follows_its_baskets():
     assert shops.fillna("").tolist() == ["south", "North", ""]
     with pytest.raises(BasketError, match="changes within"):
         read(text, keep="note")
+    with pytest.raises(BasketError, match="time='time'"):
+        read("order,item,time\n1,tea,soon", keep="time")
     assert read("shop,tea,jam\nA,1,0\nB,1,1", keep="shop").basket_facts["shop"].tolist() == [
         "A",
         "B",

@@ -68,7 +68,11 @@ def assemble(lines: Lines, options: Options, account: Account) -> Baskets:
     known = dict(baskets.basket_facts)
     rows = (np.cumsum(stays, dtype=np.int32) - 1)[lines.rows[kept]]
     for name, column in zip(as_list(options.keep), lines.facts["keep"], strict=True):
-        known.setdefault(str(name), _basket_labels(column[kept], rows, len(baskets)))
+        if name in ("time", "customer"):  # These two are what `times` and `customers` show.
+            raise BasketError(
+                f"{name!r} is not a column to keep. Give ", Option(str(name), name), "."
+            )
+        known[str(name)] = _basket_labels(column[kept], rows, len(baskets))
     if (options.amount or options.price) and baskets.amounts is None:
         account.suspect.append("There are no takings, since the file has no line for each item.")
     if columns := [column[kept] for column in lines.facts["customer"]]:

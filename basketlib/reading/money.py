@@ -65,6 +65,9 @@ def _choose(
     role, found = "amount", [each for each in amounts if _is_by_line(each[bought], rows)]
     if not found and options.price is None:
         role, found = "price", [each for each in prices if not AMOUNT.fullmatch(bare(each.name))]
+    if amounts and not found:
+        doubt = f"{amounts[0].name!r} looks like an order's total. If it is a line's, give "
+        raise BasketError(doubt, Option("amount", amounts[0].name), ".")
     if len(found) > 1:
         names = Option(role, *(each.name for each in found))
         raise BasketError("Several columns may hold them. Give ", names, ".")
@@ -110,5 +113,8 @@ def _check_one_currency(columns: list[pd.Series], bought: np.ndarray) -> None:
             codes, cells = values.distinct(column)
             text = "\n".join(values.tidy_all(cells[np.unique(codes[bought])].tolist())[1])
             found = {sign.strip(". ") for sign in re.findall(".+" if at else values.CURRENCY, text)}
-            if len(found) > 1:
+            if amounts and not found:
+        doubt = f"{amounts[0].name!r} looks like an order's total. If it is a line's, give "
+        raise BasketError(doubt, Option("amount", amounts[0].name), ".")
+    if len(found) > 1:
                 raise BasketError(f"{column.name!r} mixes currencies: {', '.join(sorted(found))}.")

@@ -231,4 +231,17 @@ ATTEMPTS = {
             "lambda boths, lefts: (boths[0] + boths[1]) / (lefts[0] + lefts[1])",
         ],
     ),
+    "15.1": Attempts(["300 * (1 - 1 / 2.5)", "Fraction(30, 50) * 300"], ["300", "30", "120"]),
+    "15.2": Attempts(["np.dot([60, 40], [0.1, 0.5])", "6 + 20"], ["30", "42"]),
+    "15.3": Attempts(
+        [
+            'lambda homes: homes.query("a > 0")["b"].eq(0).mean()',
+            "lambda homes: 1 - sum(homes.a * homes.b > 0) / np.count_nonzero(homes.a)",
+        ],
+        [
+            "lambda homes: ((homes.a > 0) & (homes.b == 0)).mean()",
+            "lambda homes: homes.a[homes.b == 0].sum() / homes.a.sum()",
+            "lambda homes: (homes.b[homes.a > 0] > 0).mean()",
+        ],
+    ),
 }

@@ -186,6 +186,23 @@ def test_every_widget_answers(page, server, path):
     assert tried
 
 
+def test_the_difference_viewer_gives_its_lessons_answers_and_fits_the_screen(page, server):
+    from playwright.sync_api import expect
+
+    page.set_viewport_size({"width": 1280, "height": 600})
+    panel = next(run_lesson(page, server, lesson("managers")))
+    expect(panel).to_contain_text("items that differ 80")
+    for menu, label in [("Rank by", "ratio"), ("Show", "rarer here"), ("Set", "larger baskets")]:
+        before = panel.locator("img").get_attribute("src")
+        panel.get_by_label(menu, exact=True).select_option(label=label)
+        expect(panel.locator("img")).not_to_have_attribute("src", before)
+        panel.evaluate("panel => panel.scrollIntoView()")
+        keep_picture(page, f"differences-{label}")
+    expect(panel).to_contain_text("items that differ 0")
+    expect(panel).to_contain_text("9.5 against 4.6")
+    assert panel.bounding_box()["height"] <= page.locator(".jp-Notebook").bounding_box()["height"]
+
+
 def correlation(**settings):
     tree = bl.build_tree(bl.simulate(**settings)[0], "jaccard")
     return f"correlation {tree.cophenetic_correlation:.3f}"

@@ -170,3 +170,16 @@ def test_chinese_and_japanese_names_are_drawn():
     ax = plots.item_frequencies(bl.Baskets.from_lists([["牛奶", "おにぎり"]]))
     ax.figure.canvas.draw()
     assert {label.get_text() for label in ax.get_yticklabels()} == {"牛奶", "おにぎり"}
+
+
+def test_gaps_joins_each_rows_two_numbers():
+    table = pd.DataFrame({"_seen": range(6), "$due$": 3.0}, ODD)
+    ax = plots.gaps(table)
+    ax.figure.canvas.draw()
+    assert rows(ax) == ODD
+    assert [line.get_xdata().tolist() for line in ax.lines] == table.T.to_numpy().tolist()
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["_seen", "$due$"]
+    assert rows(plots.gaps(table.set_index([ODD, ODD])))[1] == "<b>\n<b>"
+    for wrong in (table[:0], pd.concat(4 * [table]), table["_seen"], table.astype(str)):
+        with pytest.raises(bl.BasketError, match="gaps"):
+            plots.gaps(wrong)

@@ -88,7 +88,7 @@ def test_no_page_is_clipped_and_the_widgets_have_controls(built, page, width):
         assert page.evaluate(CLIPPED, "html, pre, .highlight, .controls") == [], path.name
         if forms := page.locator(".panel form").count():
             moving[int(path.name[:2])] = forms
-    assert moving == {0: 1, 2: 3, 3: 1, 4: 2, 5: 1, 6: 1, 7: 1, 11: 1, 12: 1, 14: 1}
+    assert moving == {0: 1, 2: 3, 3: 1, 4: 2, 5: 1, 6: 1, 7: 1, 11: 1, 12: 1, 14: 1, 15: 1}
 
 
 @pytest.mark.parametrize("width", [390, 1280])

@@ -29,7 +29,15 @@ def dial():
     return widgets.alarm_dial(bl.unusual(days, days), kinds != "honest")
 
 
+def compared(item="jam"):
+    """One item is far commoner and one a little, and one is rarer. Then, nothing differs."""
+    first = bl.Baskets.from_lists([[item]] * 100 + [["tea"]] * 600 + [["oats"]] * 300)
+    second = bl.Baskets.from_lists([[item]] * 10 + [["tea"]] * 400 + [["oats"]] * 590)
+    return {item: bl.compare(first, second), "same": bl.compare(first, first)}
+
+
 WIDGETS = {
+    "difference_viewer": lambda: widgets.difference_viewer(compared()),
     "alarm_dial": dial,
     "split_lab": lambda: widgets.split_lab(BASKETS, 0.02),
     "time_slider": lambda: widgets.time_slider(tracked()),
@@ -197,6 +205,27 @@ def test_every_real_item_is_the_first_match_for_its_own_name(journey):
     sales = journey[0].item_counts()
     search = Search(sales)
     assert all(search.find(name)[0] == i for i, name in enumerate(sales.index))
+
+
+def test_differences_are_shown_by_side_and_in_the_order_asked(monkeypatch):
+    drawn, odd = [], r"<img src=x> $\no$"
+    viewer = widgets.difference_viewer(compared(odd))
+    viewer.controls["by"].value = "ratio"  # The odd name is drawn as it stands.
+    monkeypatch.setattr("basketlib.widgets.differences.draw_gaps", lambda _, t: drawn.append(t))
+    for name, value in [("by", "difference"), ("by", "ratio"), ("is_more", False)]:
+        viewer.controls[name].value = value
+    assert [list(each.index) for each in drawn] == [["tea", odd], [odd, "tea"], ["oats"]]
+    assert drawn[-1].loc["oats"].tolist() == pytest.approx([30, 59])
+    assert re.findall("<b>(.*?)</b>", viewer.readout.value) == ["3", "1", "1.0 against 1.0"]
+    assert "<img src=x>" not in viewer._still()["text/html"]
+    viewer.controls["which"].value = 1
+    assert drawn[-1].empty
+
+
+@pytest.mark.parametrize("wrong", [{}, BASKETS, {"a": BASKETS}, {"a": pd.DataFrame()}])
+def test_the_difference_viewer_says_what_it_takes(wrong):
+    with pytest.raises(bl.BasketError, match="results of compare"):
+        widgets.difference_viewer(wrong)
 
 
 def test_a_comma_in_a_name_does_not_part_it():

@@ -2,6 +2,7 @@
 
 from basketlib.plots.applications import changes, floor, precision_recall
 from basketlib.plots.baskets import basket_matrix, interest, item_frequencies, overlap
+from basketlib.plots.comparisons import gaps
 from basketlib.plots.rules import rule_matrix, rule_network, rule_scatter
 from basketlib.plots.searches import fp_tree, lattice
 from basketlib.plots.style import panels, show
@@ -17,6 +18,7 @@ __all__ = [
     "distance_map",
     "floor",
     "fp_tree",
+    "gaps",
     "interest",
     "item_frequencies",
     "lattice",

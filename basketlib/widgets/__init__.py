@@ -8,6 +8,7 @@ if find_spec("ipywidgets") is None:
 from basketlib.widgets.applications import alarm_dial, basket_filler, time_slider
 from basketlib.widgets.baskets import basket_editor, overlap
 from basketlib.widgets.branches import tree_browser
+from basketlib.widgets.differences import difference_viewer
 from basketlib.widgets.labs import noise_lab, sparsity_lab
 from basketlib.widgets.parts import split_lab
 from basketlib.widgets.rules import rule_explorer
@@ -20,6 +21,7 @@ __all__ = [
     "apriori_player",
     "basket_editor",
     "basket_filler",
+    "difference_viewer",
     "file_reader",
     "fp_growth_player",
     "fp_tree_player",

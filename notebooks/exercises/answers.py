@@ -77,4 +77,14 @@ ANSWERS: dict[str, Marker] = {
     "14.1": value(8, {7.5: "A count is a whole number.", 7: "That is below the share."}),
     "14.2": value({"a"}, {frozenset("ab"): "That is closed in the first part."}),
     "14.3": function(cases.part_counts, ROUNDED),
+    "15.1": value(
+        180,
+        {
+            300: "That is all the takings. Chance explains some of those baskets.",
+            30: "That is the number of extra baskets. What did they take?",
+            120: "That is the part that chance explains.",
+        },
+    ),
+    "15.2": value(26, {30: "East has more small baskets than large ones."}),
+    "15.3": function(cases.households, ROUNDED),
 }

@@ -135,3 +135,13 @@ def part_counts() -> Iterator[Case]:
     ]:
         counts = np.array(boths), np.array(lefts)
         yield Case(f"both sides in {boths} baskets, of {lefts}", counts, right)
+
+
+def households() -> Iterator[Case]:
+    for a, b, right in [
+        ([5, 6, 0], [4, 0, 6], 0.5),
+        ([1, 2, 3, 4, 0], [0, 1, 1, 5, 0], 0.25),
+        ([2, 0, 0], [0, 3, 1], 1),
+    ]:
+        homes = pd.DataFrame({"trips": 10, "a": a, "b": b})
+        yield Case(f"households with a = {a} and b = {b}", (homes,), right)

@@ -113,8 +113,5 @@ def _check_one_currency(columns: list[pd.Series], bought: np.ndarray) -> None:
             codes, cells = values.distinct(column)
             text = "\n".join(values.tidy_all(cells[np.unique(codes[bought])].tolist())[1])
             found = {sign.strip(". ") for sign in re.findall(".+" if at else values.CURRENCY, text)}
-            if amounts and not found:
-        doubt = f"{amounts[0].name!r} looks like an order's total. If it is a line's, give "
-        raise BasketError(doubt, Option("amount", amounts[0].name), ".")
-    if len(found) > 1:
+            if len(found) > 1:
                 raise BasketError(f"{column.name!r} mixes currencies: {', '.join(sorted(found))}.")

@@ -33,7 +33,7 @@ def test_products_have_names_and_dates():
     assert best == "BANANAS 40 LB #1082185"
     assert taxonomy.loc[best].tolist() == ["BANANAS", "TROPICAL FRUIT", "PRODUCE"]
     assert str(baskets.times.min().date()) == "2017-01-01"
-    assert str(baskets.times.max().date()) == "2018-01-01"
+    assert str(baskets.times.max().date()) == "2017-12-31"
 
 
 def test_a_type_filed_twice_goes_where_it_sells_most(lines, journey):
@@ -45,3 +45,9 @@ def test_a_type_filed_twice_goes_where_it_sells_most(lines, journey):
 def test_an_unknown_level():
     with pytest.raises(bl.BasketError, match="product_type"):
         bl.datasets.complete_journey("type")
+
+
+def test_the_real_shop_keeps_its_own_clock(journey):
+    times = journey[0].times
+    assert set(times.year) == {2017}
+    assert times.hour.value_counts().index[[0, -1]].tolist() == [17, 4]

@@ -13,6 +13,8 @@ from basketlib.catalogue.pairs import giants_in, pair_counts
 MOST_ITEMS = 2000
 MOST_TOGETHER = 0.8  # As a share of the meetings that are expected.
 LEAST_CLOSENESS = 0.05  # It takes twice this where no customers vouch for a pair.
+LEAST_EXPECTED = 0.25  # With fewer meetings expected, their absence says nothing.
+LEAST_AFFINITY = 0.1
 ALPHA = 0.025  # For each of the two kinds of evidence.
 
 
@@ -41,24 +43,33 @@ def substitutes(baskets: Baskets, items: Items | None = None) -> pd.DataFrame:
 
     meetings = pair_counts(some).square()
     closeness = _closeness(meetings, room.sum(axis=0), all_room.sum())
+    i, j = np.nonzero(closeness > LEAST_CLOSENESS)
+    closeness, together = closeness[i, j].astype(float), meetings[i, j]
+    del meetings
     place = np.argsort(np.argsort(some.counts, kind="stable"))
-    is_wanted = place[:, None] < place if items is None else some.items.isin(asked)[:, None]
-    i, j = np.nonzero(is_wanted & (closeness > LEAST_CLOSENESS))
+    is_wanted = place[i] < place[j] if items is None else some.items.isin(asked)[i]
+
     # Fuel is bought alone, and so meets nothing. So of two expectations, the smaller counts.
-    expected = np.minimum(_met(trips, np.bincount(who, None, 1)), _met(room, all_room))[i, j]
-    close, together = closeness[i, j], meetings[i, j]
-    table = pd.DataFrame({"item": some.items[i], "substitute": some.items[j], "closeness": close})
-    table = table.assign(together=together, expected=expected, p_value=pdtr(together, expected))
-    is_listed = _discoveries(table["p_value"].to_numpy()) & (close > 2 * LEAST_CLOSENESS)
-    score = np.sqrt(close * (1 - (together + 1) / (expected + 2)).clip(0))
+    expected = np.minimum(_met(trips, np.bincount(who, None, 1))[i, j], _met(room, all_room)[i, j])
+    p_values = pdtr(together, expected)
+    evidence = {
+        "closeness": closeness,
+        "together": together,
+        "expected": expected,
+        "p_value": p_values,
+    }
+    is_listed = _discoveries(p_values, is_wanted) & (closeness > 2 * LEAST_CLOSENESS)
+    score = np.sqrt(closeness * (1 - (together + 1) / (expected + 1)).clip(0))
     if n_known:
-        both, usual, affinity = _shared_buyers(trips[:n_known] > 0)
-        table = table.assign(buyers=both[i, i].astype(int), switchers=both[i, j].astype(int))
-        shared = np.where(both[i, j] > 2, pdtrc(both[i, j] - 1, usual[i, j]), 1)
-        is_listed |= _discoveries(shared)
-        score *= affinity[i, j].clip(0.01)
-    listed = np.flatnonzero(is_listed & (together < MOST_TOGETHER * expected))
-    return table.iloc[listed[np.argsort(-score[listed], kind="stable")]].reset_index(drop=True)
+        buyers, switchers, usual, affinity = _shared_buyers(trips[:n_known] > 0, i, j)
+        evidence |= {"buyers": buyers, "switchers": switchers}
+        shared = np.where(switchers > 2, pdtrc(switchers - 1, usual), 1)
+        is_listed |= _discoveries(shared, is_wanted) & (affinity > LEAST_AFFINITY)
+        score *= affinity.clip(0.01)
+    is_listed &= is_wanted & (together < MOST_TOGETHER * expected) & (expected > LEAST_EXPECTED)
+    best = np.flatnonzero(is_listed)[np.argsort(-score[is_listed], kind="stable")]
+    pairs = {"item": some.items[i[best]], "substitute": some.items[j[best]]}
+    return pd.DataFrame(pairs | {name: each[best] for name, each in evidence.items()})
 
 
 def _shoppers(baskets: Baskets) -> tuple[np.ndarray, int]:
@@ -91,7 +102,8 @@ def _met(chances: Any, totals: np.ndarray) -> np.ndarray:
 def _closeness(meetings: np.ndarray, room: np.ndarray, all_room: float) -> np.ndarray:
     """The cosine of two items' surprises with every third item. Their own meetings are left out."""
     usual = np.outer(room, room) / max(all_room, 1)
-    surprise = (meetings - usual) / np.sqrt(usual + 1)
+    surprise = ((meetings - usual) / np.sqrt(usual + 1)).astype(np.float32)
+    del usual
     np.fill_diagonal(surprise, 0)
     others = ((surprise**2).sum(axis=1)[:, None] - surprise**2).clip(1e-9)
     closeness = surprise @ surprise.T / np.sqrt(others * others.T)
@@ -99,8 +111,8 @@ def _closeness(meetings: np.ndarray, room: np.ndarray, all_room: float) -> np.nd
     return closeness
 
 
-def _shared_buyers(buys: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each pair: the customers who buy both, as many as chance gives, and a correlation."""
+def _shared_buyers(buys: Any, i: np.ndarray, j: np.ndarray) -> tuple[np.ndarray, ...]:
+    """For pairs: who buys the first, who buys both, as many as chance gives, and a correlation."""
     from scipy.sparse.linalg import eigsh
 
     buys = buys.astype(float)
@@ -109,17 +121,22 @@ def _shared_buyers(buys: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     is_some, counts = ranges > 0, np.diag(both)
     p = fitted_chances(counts, np.ones(len(counts)), ranges[is_some], n_alike[is_some])
     usual = (p * n_alike[is_some]) @ p.T
-    spread = np.sqrt(np.diag(both - usual).clip(1))
-    affinity = (both - usual) / np.outer(spread, spread)
+    spread = np.sqrt((counts - np.diag(usual)).clip(1))
+    affinity = (both - usual) / spread / spread[:, None]
     # In a large shop, the broadest patterns are ways of life: who buys herbs buys limes too.
     if n_broad := len(counts) // 400:
         strengths, patterns = eigsh(affinity, n_broad, which="LA", v0=spread)
         affinity -= (patterns * strengths) @ patterns.T
-    return both, usual, affinity
+    return counts[i].astype(int), both[i, j].astype(int), usual[i, j], affinity[i, j]
 
 
-def _discoveries(p_values: np.ndarray) -> np.ndarray:
-    """Benjamini and Hochberg's rule: of the pairs that pass, a share ALPHA may be chance."""
-    ordered = np.sort(p_values)
-    passing = ordered[ordered <= ALPHA * np.arange(1, len(ordered) + 1) / max(len(ordered), 1)]
-    return p_values <= passing.max(initial=-1)
+def _discoveries(p_values: np.ndarray, is_wanted: np.ndarray) -> np.ndarray:
+    """Benjamini and Hochberg's rule, among all the pairs or just the wanted ones.
+
+    Of the pairs that pass, a share ALPHA may be chance.
+    """
+    highest = -1
+    for ordered in (np.sort(p_values), np.sort(p_values[is_wanted])):
+        limits = ALPHA * np.arange(1, len(ordered) + 1) / max(len(ordered), 1)
+        highest = ordered[ordered <= limits].max(initial=highest)
+    return p_values <= highest

@@ -73,8 +73,8 @@ def _choose(
         raise BasketError("Several columns may hold them. Give ", names, ".")
     is_vague = found and bare(found[0].name) == "amount" and not columns["quantity"]
     if is_vague and values.matches(found[0][bought], r"\d\d?").all():
-        doubt = Option("amount", found[0].name)
-        raise BasketError(f"{found[0].name!r} may be a count. If it is money, give ", doubt, ".")
+        doubt = f"{found[0].name!r} may be a count. If it is money, give "
+        raise BasketError(doubt, Option("amount", found[0].name), ".")
     return found[0] if found else None
 
 

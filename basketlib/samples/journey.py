@@ -1,5 +1,6 @@
 """A year of a real grocer's tills."""
 
+from dataclasses import replace
 from importlib import resources
 
 import pandas as pd
@@ -39,11 +40,17 @@ def complete_journey(
         lines, "basket_id", "item", time=FACTS[0], customer=who, amount="sales_value"
     )
 
+    # The package's times are UTC. Only in this zone do they fill just the year 2017, and keep the
+    # same hours in summer as in winter.
+    times = pd.DatetimeIndex(baskets.times, tz="UTC").tz_convert("America/New_York")
+    facts = {**baskets.basket_facts, "time": times.tz_localize(None)}
+
     parents = LEVELS[LEVELS.index(level) + 1 :]
     filed = products.fillna(dict.fromkeys(parents, "UNKNOWN"))
     places = filed.groupby([level, *parents])["lines"].sum()
     places = places.sort_values(ascending=False, kind="stable").reset_index()
-    return baskets, places.drop_duplicates(level).set_index(level).reindex(baskets.items)[parents]
+    taxonomy = places.drop_duplicates(level).set_index(level).reindex(baskets.items)[parents]
+    return replace(baskets, basket_facts=facts), taxonomy
 
 
 def _products(lines_sold: pd.Series) -> pd.DataFrame:

@@ -55,19 +55,20 @@ class Baskets(Log):
         return super().__new__(cls)
 
     def __post_init__(self) -> None:
-        """Sort the purchases by basket and then by item, and drop any repeats."""
+        """Sort the purchases by basket and then by item, and merge any repeats."""
         if max(len(self.rows), len(self)) > MAX_CELLS:
             raise BasketError(f"Baskets hold at most {MAX_CELLS:,} lines. Take a shorter log.")
         bits = len(self.items).bit_length()  # Each purchase becomes one number: basket, then item.
         keys: Any = self.rows.astype(np.uint32 if len(self) << bits <= 2**32 else np.uint64)
         keys <<= bits
         keys |= self.codes.astype(np.uint32)
-        if self.amounts is not None:  # A repeat's takings join the first's.
-            keys, places = np.unique(keys, return_inverse=True)
-            object.__setattr__(self, "amounts", _frozen(np.bincount(places, self.amounts), float))
+        amounts = None if self.amounts is None else self.amounts[keys.argsort(kind="stable")]
         keys.sort()
         if (repeats := keys[1:] == keys[:-1]).any():
-            keys = keys[np.append(True, ~repeats)]
+            firsts = np.flatnonzero(np.append(True, ~repeats))
+            keys = keys[firsts]
+            amounts = None if amounts is None else np.add.reduceat(amounts, firsts)
+        object.__setattr__(self, "amounts", None if amounts is None else _frozen(amounts, float))
         object.__setattr__(self, "rows", _frozen(keys >> bits, np.int32))
         object.__setattr__(self, "codes", _frozen(keys & (2**bits - 1), np.int32))
 

@@ -71,6 +71,14 @@ def descend(children: np.ndarray, rank: np.ndarray, nodes: np.ndarray, ranks: np
 
 
 @kernel
+def mark(index: Index, bits: np.ndarray) -> None:
+    """In the row of each rank, set the bit of each basket that holds it."""
+    for r in range(len(bits)):
+        for basket in index.holders[index.firsts[r] : index.firsts[r + 1]]:
+            bits[r, basket >> 3] |= 1 << (basket & 7)
+
+
+@kernel
 def _holding(index: Index, bits: np.ndarray, itemset: np.ndarray, kept: np.ndarray) -> np.ndarray:
     """The baskets that hold an itemset, or none if it is empty. `kept` is room to work in.
 

@@ -1,14 +1,13 @@
 """Three ways to the same merges: SciPy's on a square of distances, and two that need no square."""
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from basketlib._base.errors import BasketError, Message, Option
-from basketlib._base.progress import in_threads, progress_bar
+from basketlib._base.progress import in_threads
 from basketlib.catalogue.pairs import PairCounts
 from basketlib.catalogue.profiles import profiles
 from basketlib.catalogue.similarities import SIMILARITIES, distance_square
@@ -16,7 +15,6 @@ from basketlib.linkage import link
 
 LARGE = 2000  # From this many items, average linkage does without the square.
 MAX_ITEMS = 300_000
-BATCH = 64  # Searches cost little more in a batch of this size than one at a time.
 
 
 class Grown(NamedTuple):
@@ -63,69 +61,14 @@ def _from_rows(pairs: PairCounts, metric: str) -> Grown:
 
 
 def _from_vectors(vectors: np.ndarray) -> Grown:
-    """The mean cosine between two clusters is the product of their mean vectors."""
+    from basketlib.catalogue import _shortlists  # Numba is slow to import.
+
     n = len(vectors)
     squares = (((vectors.T @ vectors) ** 2).sum() + 2 * (vectors.sum(axis=0) ** 2).sum()) / 4
     squares = (squares + n * n / 4 - n) / 2  # Of the similarities, which are (1 + cosine) / 2.
-    # Equal vectors would merge one a round, so they go first and all at once.
-    fingerprints = np.einsum("ij,j->i", vectors, np.sqrt(np.arange(2, vectors.shape[1] + 2)))
-    _, firsts, which = np.unique(fingerprints, return_index=True, return_inverse=True)
-    twin = np.where((vectors == vectors[firsts[which]]).all(axis=1), firsts[which], np.arange(n))
-    sizes, copies = np.bincount(twin, minlength=n), np.flatnonzero(twin != np.arange(n))
-    merges = [np.column_stack([twin[copies], copies, np.ones(len(copies))])]
-    with progress_bar("merging", n - len(copies)) as bar:
-        for some in _mutual_merges(vectors, sizes):
-            merges.append(some)
-            bar.update(len(some))
-    return _in_order(np.vstack(merges), squares)
-
-
-def _mutual_merges(vectors: np.ndarray, sizes: np.ndarray) -> Iterator[np.ndarray]:
-    """In each round, merge all clusters that are known to be each other's nearest.
-
-    A merge brings nothing nearer to anything else, so a cluster's nearest stays known until one
-    of the two is merged. Even then it need not look again until it has a chance to be next.
-    """
-    n, alive = len(sizes), np.flatnonzero(sizes)
-    nearest, closeness, known = np.zeros(n, int), np.zeros(n), np.zeros(n, bool)
-    # Cluster `alive[i]` is in row i of `search`. In a long search, single precision halves the
-    # time, and picks a wrong nearest only if it is within a millionth of the right one.
-    search = vectors.astype(np.float32 if n > 12_000 else float, copy=False)[alive]
-    asking = np.arange(len(alive))
-    while len(alive) > 1:
-        for rows in np.array_split(asking, 1 + len(asking) * len(alive) // 12_000_000):
-            cosines = search[rows] @ search.T
-            cosines[np.arange(len(rows)), rows] = -2
-            best, who = cosines.argmax(axis=1), alive[rows]
-            nearest[who], known[who] = alive[best], True
-            closeness[who] = cosines[np.arange(len(rows)), best]
-
-        chosen = nearest[alive]
-        mutual = (nearest[chosen] == alive) & known[alive] & known[chosen]
-        rows = np.flatnonzero(mutual & (alive < chosen))
-        if not len(rows) and known[alive].all():
-            # Ties can form a ring of choices, but the closest pair of all is always safe.
-            rows = np.array([closeness[alive].argmax()])
-        a, b = alive[rows], chosen[rows]
-        yield np.column_stack([a, b, (1 + (vectors[a] * vectors[b]).sum(axis=1)) / 2])
-        vectors[a] += (sizes[b] / (sizes[a] + sizes[b]))[:, None] * (vectors[b] - vectors[a])
-        search[rows], sizes[a], sizes[b] = vectors[a], sizes[a] + sizes[b], 0
-
-        left, is_gone = len(alive) - len(a), sizes[alive] == 0  # The last rows fill the holes.
-        holes, movers = np.flatnonzero(is_gone[:left]), left + np.flatnonzero(~is_gone[left:])
-        alive[holes], search[holes] = alive[movers], search[movers]
-        alive, search = alive[:left], search[:left]
-
-        # Next to look are the new clusters, those just chosen, and a batch of the likeliest.
-        urgent = np.zeros(n, bool)
-        urgent[a] = urgent[b] = True
-        known &= ~urgent[nearest]
-        urgent[chosen[asking]] = True
-        asking = np.flatnonzero(~known[alive])
-        wanted = BATCH + np.count_nonzero(urgent[alive[asking]])
-        if len(asking) > wanted:
-            urgency = closeness[alive[asking]] + 3 * urgent[alive[asking]]
-            asking = asking[np.argpartition(-urgency, wanted)[:wanted]]
+    merges = _shortlists.merges_of(vectors)
+    merges[:, 2] = (1 + merges[:, 2]) / 2
+    return _in_order(merges, squares)
 
 
 def _in_order(merges: np.ndarray, squares: float) -> Grown:

@@ -7,18 +7,21 @@ and its own positive surprises, which tell apart the groups that are too many or
 """
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from basketlib._base.progress import THREADS
+from basketlib.catalogue import lanczos
 from basketlib.catalogue.pairs import PairCounts
 
 CUSHION = 4  # In meetings, each of this shop's usual weight.
 MOST_PATTERNS = 96
 OWN_SHARE = 0.5  # What the second part counts for, beside the first.
 MOST_DENSE = 2500  # Up to this many items, it is quickest to write out the whole square.
-MOST_EXACT = 1000  # Beyond this many, long rows are shortened by a random projection.
+MOST_EXACT = 1000  # Beyond this many, eigenvectors are iterated and long rows are shortened.
 
 
 def profiles(pairs: PairCounts, use_names: bool = False) -> np.ndarray:
@@ -28,7 +31,7 @@ def profiles(pairs: PairCounts, use_names: bool = False) -> np.ndarray:
     if pairs.totals.any():
         square, own = _surprises(pairs)
         wanted = min(MOST_PATTERNS, max(n // 4, min(32, (n + 1) // 2)), n - 1)
-        vectors = _unit(np.hstack([_patterns(square, wanted), OWN_SHARE**0.5 * _unit(own)]))
+        vectors = _unit(np.hstack([_patterns(square, n, wanted), OWN_SHARE**0.5 * _unit(own)]))
         vectors[pairs.totals == 0] = 0
     if use_names:
         vectors = _unit(np.hstack([vectors, _spellings(pairs.items)]))
@@ -45,10 +48,9 @@ def _surprises(pairs: PairCounts) -> tuple[Any, np.ndarray]:
     """The square of surprises, and each row's positive part. An item's own cell is its largest.
 
     The square is ln(1 + W/a), which is sparse, less ln(1 + E/a), which a small table holds. So a
-    large one need not be written out to be multiplied by.
+    large one is not written out, and a function that multiplies by it stands in.
     """
     from scipy.sparse import csr_array
-    from scipy.sparse.linalg import LinearOperator
 
     n, kind = len(pairs.items), pairs.chance.kind
     number: Any = np.float64 if n <= MOST_DENSE else np.float32
@@ -76,14 +78,21 @@ def _surprises(pairs: PairCounts) -> tuple[Any, np.ndarray]:
             half[rows] += band.toarray()
         return half + half.T - table[kind][:, kind], positive
 
-    def times(column: np.ndarray) -> np.ndarray:
-        product = own * column - (table @ np.bincount(kind, column).astype(number))[kind]
-        for rows, band, mirror in bands:
-            product[rows] += band @ column
-            product += mirror @ column[rows]
-        return product
+    kinds = csr_array((np.ones(n, number), (kind, np.arange(n))))
 
-    return LinearOperator((n, n), times, dtype=number), positive
+    def times(columns: np.ndarray) -> np.ndarray:
+        def share(first: int) -> np.ndarray:
+            product = np.zeros_like(columns)
+            for rows, band, mirror in bands[first::THREADS]:
+                product[rows] += band @ columns
+                product += mirror @ columns[rows]
+            return product
+
+        with ThreadPoolExecutor(THREADS) as pool:
+            sparse = sum(pool.map(share, range(THREADS)))
+        return sparse + own[:, None] * columns - (table @ (kinds @ columns))[kind]
+
+    return times, positive
 
 
 def _directions(n: int, length: int) -> np.ndarray:
@@ -91,22 +100,17 @@ def _directions(n: int, length: int) -> np.ndarray:
     return np.random.default_rng(0).standard_normal((n, length), np.float32)
 
 
-def _patterns(square: Any, k: int) -> np.ndarray:
+def _patterns(square: Any, n: int, k: int) -> np.ndarray:
     """Each item's place in the k leading eigenvectors, as a row of length 1 or of zeros."""
     from scipy.linalg import eigh
-    from scipy.sparse.linalg import ArpackError, eigsh
 
-    n = square.shape[0]
-    if isinstance(square, np.ndarray):
+    start = _directions(n, lanczos.BLOCK)
+    if n <= MOST_EXACT:
         strengths, patterns = eigh(square, subset_by_index=(n - k - 1, n - 1), overwrite_a=True)
+    elif n <= MOST_DENSE:
+        strengths, patterns = lanczos.leading(square.dot, start.astype(float), k + 1)
     else:
-        try:
-            start = _directions(n, 1)[:, 0]
-            strengths, patterns = eigsh(
-                square, k + 1, which="LA", v0=start, ncv=3 * k // 2, tol=1e-4
-            )
-        except ArpackError:  # The shop is in many equal parts, so that no pattern leads.
-            return np.zeros((n, 0))
+        strengths, patterns = lanczos.leading(square, start, k + 1)
     # Weights fade to nothing at the last pattern, so that the cut-off is no cliff. The fourth
     # root stops the few broadest patterns from drowning the many narrow ones.
     above = strengths - max(strengths.min(), 0)

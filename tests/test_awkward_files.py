@@ -503,3 +503,70 @@ def test_no_answer_about_one_column_turns_the_status_off():
 )
 def test_files_that_look_like_something_else(text, options, right):
     assert shown(read(file(text), **options)) == right
+
+
+TICKS = "1,1,1,0 / 2,1,0,0 / 3,1,1,1"
+SLOTS = "1,fig,rye, / 2,fig,, / 3,fig,rye,cod"
+NO_BASKETS = {
+    "units over ids": f"id,fig,rye,cod / units,,, / {TICKS}",
+    "units over ticks": f"id,fig,rye,cod / ,kg,loaf,kg / {TICKS}",
+    "units over lists": f"order,item 1,item 2,item 3 / (no.),,, / {SLOTS}",
+    "a total under lists": f"order,item 1,item 2,item 3 / {SLOTS} / Total,3,2,1",
+}
+
+
+@cases(NO_BASKETS)
+def test_units_and_totals_are_no_baskets(case):
+    baskets = read(file(case))
+    assert shown(baskets) == THREE
+    assert list(baskets.ids) == ["1", "2", "3"]
+    assert baskets.account.lines == {"header": 1, "kept": 3, "merged": 0, "dropped": 1}
+
+
+@pytest.mark.parametrize("first", ["0,0,0,0", "0,,,", "none,0,0,0", "a,no,no,no"])
+def test_a_first_basket_that_is_empty_is_no_row_of_units(first):
+    assert shown(read(file(f"id,fig,rye,cod / {first} / {TICKS}"))) == f" | {THREE}"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "order,type,fig,rye / 1,sale,1,1 / 2,refund,0,1 / 3,sale,1,0",
+        "order,type,item 1,item 2 / 1,sale,fig,rye / 2,refund,rye, / 3,sale,fig,",
+    ],
+)
+def test_a_refund_is_asked_about_where_each_row_is_a_basket(text):
+    assert "status='type'" in str(question(file(text)))
+    assert shown(read(file(text), status="type")) == TWO
+    assert shown(read(file(text), status=False)) == "fig rye | rye | fig"
+
+
+def test_a_row_with_a_negative_total_is_pointed_out():
+    baskets = read(file("order,fig,rye,total / 1,1,1,5.5 / 2,0,1,-2.5 / 3,1,0,3"))
+    assert "'total' suggests refunds: row 3 has -2.5" in baskets.account.suspect[0]
+
+
+def test_a_column_of_returns_may_hold_words():
+    text = "order,item,qty,returns / 1,fig,2,no / 1,rye,1, / 2,fig,1,0 / 2,cod,3,{}"
+    assert shown(read(file(text.format("yes")))) == shown(read(file(text.format("3 pcs")))) == TWO
+    assert "row 5 has 1 of 3" in str(question(file(text.format("1 of 3"))))
+
+
+@pytest.mark.parametrize(
+    ("cell", "right"),
+    [
+        ("1:05:00.0 p.m.", "13:05"),
+        ("1:05PM", "13:05"),
+        ("12:05 am", "00:05"),
+        ("01:05 PST", "01:05"),
+        ("1899-12-30 13:05:00", "13:05"),
+        ("99:99", "00:00"),
+    ],
+)
+def test_a_time_of_day_joins_its_date(cell, right):
+    baskets = read(file(f"order,item,date,time / 1,fig,2024-01-05,{cell}"))
+    assert baskets.times[0] == pd.Timestamp(f"2024-01-05 {right}")
+
+
+def test_xml_needs_no_declaration_to_be_refused():
+    assert "XML" in str(question(file("<orders> / <item>fig</item> / </orders>")))

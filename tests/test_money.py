@@ -151,6 +151,25 @@ def test_a_refund_takes_money_back_however_it_is_signed():
     assert read("order,item,qty,qty returned,price\n1,tea,3,1,2\n1,jam,1,0,5").takings() == 9
 
 
+def test_a_price_is_not_multiplied_by_a_quantity_that_reads_in_two_ways():
+    text = "order;item;qty;price\n1;tea;1,250;4\n1;jam;1;2"
+    assert read(text).prices is None
+    assert "decimal=" in repr(read(text).account)
+    assert [read(text, decimal=mark).takings() for mark in ",."] == [7, 5002]
+
+
+def test_a_price_that_nets_out_refunds_is_not_squared():
+    text = "order,item,price\n1,tea,1.5\n1,tea,-1.5\n1,jam,2.5"
+    assert read(text, quantity="price", price="price").takings() == 2.5
+
+
+@pytest.mark.parametrize("cell", ["2 for 5", "3€50", "2×3"])
+def test_two_numbers_in_a_cell_are_not_run_together(cell):
+    baskets = read(f"order,item,price\n1,tea,{cell}\n1,jam,2.5")
+    assert baskets.prices is None
+    assert f"row 2 has {cell}" in repr(baskets.account)
+
+
 def test_a_kept_column_follows_its_baskets():
     text = "order,item,Store,note\n1,tea,North,a\n1,jam,,b\n2,tea,south,\n3,tea,NORTH,\n4,jam,,"
     shops = read(text, keep="store")[1:].basket_facts["store"]

@@ -381,7 +381,12 @@ def test_an_address_is_refused_with_the_way_out():
 
 @pytest.mark.parametrize(
     ("column", "sale", "refund"),
-    [("menge", 1, -1), ("price", 2.5, -2.5), ("kind", "sale", "refund")],
+    [
+        ("menge", 1, -1),
+        ("betrag", "2 EUR", "-2 EUR"),
+        ("price", 2.5, -2.5),
+        ("kind", "sale", "refund"),
+    ],
 )
 def test_a_file_of_nothing_but_refunds_is_asked_about(tmp_path, column, sale, refund):
     files = {
@@ -479,3 +484,13 @@ def test_files_give_the_baskets_of_read_baskets(tmp_path, seed):
             bl.read_baskets(lines)
         with pytest.raises(BasketError, match="changes from line to line"):
             PartitionedBaskets(tmp_path, "order", "sku")
+
+
+@pytest.mark.parametrize("orders", [[1, 2, 1, 2], [1, 2, 3]])
+def test_numbers_that_start_again_unseen_need_whole_baskets(orders):
+    """These could as well be baskets that are split between the files."""
+    pieces = [pd.DataFrame({"order": orders, "sku": sku}) for sku in "ab"]
+    n = max(orders)
+    assert contents(PartitionedBaskets(as_dask(pieces), "order", "sku")) == [["a", "b"]] * n
+    apart = PartitionedBaskets(as_dask(pieces), "order", "sku", whole_baskets=True)
+    assert contents(apart) == [["a"]] * n + [["b"]] * n

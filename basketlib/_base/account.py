@@ -1,11 +1,12 @@
 """The account of a reading: what was read, merged and dropped, and what looks suspect."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from basketlib._base.errors import BasketError, Option, worded
+from basketlib._base.errors import BasketError, Message, Option, worded
 
 SECTIONS = ["read", "merged", "dropped", "suspect"]
 FATES = ["header", "kept", "merged", "dropped"]
@@ -31,6 +32,16 @@ class Account:
         if n := int(np.count_nonzero(which) if np.ndim(which) else which):
             getattr(self, fate).append(f"{n:,} {'line' if are_lines else 'item'}(s) {why}.")
             self.lines[fate] += n if are_lines else 0
+
+    @contextmanager
+    def optional(self, what: str, is_asked_for: bool) -> Iterator[None]:
+        """What nobody asked for stops no reading: an error in it becomes a note."""
+        try:
+            yield
+        except BasketError as error:
+            if is_asked_for:
+                raise
+            self.suspect.append(Message(f"The {what} were not used. ", error.message))
 
     def close(self, n_lines: int) -> None:
         """The lines must add up to those that were counted in the file before it was parsed."""

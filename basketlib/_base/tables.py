@@ -102,13 +102,11 @@ def from_onehot(frame: pd.DataFrame) -> dict[str, Any]:
         if named_as_id and column.dtype.kind != "b" and column.is_unique:
             ids = pd.Index(column)
             continue
-        amounts = values.ticks(column)
-        if (bad := np.isnan(amounts)).any():
-            raise BasketError(
-                f"Column {name!r} must hold amounts, or yes and no, but "
-                f"{values.first_cell(column, bad)}. If it names the baskets, pass "
-                f"table.set_index({name!r}). For a line per item, use Baskets.from_frame."
-            )
+        advice = (
+            f"If it names the baskets, pass table.set_index({name!r}). "
+            "For a line per item, use Baskets.from_frame."
+        )
+        amounts = checked_ticks(column, None, advice)
         names.append(name)
         rows.append(np.flatnonzero(amounts > 0))
     codes, items = encode(pd.Series(names, dtype=object))
@@ -116,6 +114,14 @@ def from_onehot(frame: pd.DataFrame) -> dict[str, Any]:
     if (codes < 0).any():
         raise BasketError("A column with purchases in it has no name. Name it, or drop it.")
     return {"rows": np.concatenate(rows), "codes": codes, "ids": ids, "items": items}
+
+
+def checked_ticks(column: pd.Series, decimal: str | None, advice: str) -> np.ndarray:
+    amounts = values.ticks(column, decimal)
+    if (bad := np.isnan(amounts)).any():
+        wanted = f"Column {column.name!r} must hold amounts, or yes and no"
+        raise BasketError(f"{wanted}, but {values.first_cell(column, bad)}. ", advice)
+    return amounts
 
 
 def as_frame(table: Any) -> pd.DataFrame:
@@ -211,6 +217,11 @@ def count_varied(rows: np.ndarray, codes: np.ndarray) -> int:
     return len(np.unique(rows[one_for_each(rows, codes)[1]]))
 
 
+def count_several(rows: np.ndarray) -> int:
+    """How many baskets have more than one line."""
+    return int(np.count_nonzero(np.bincount(rows) > 1))
+
+
 def buyers(column: pd.Series, rows: np.ndarray, n_baskets: int) -> tuple[pd.Index, list]:
     """Each basket's customer, from those of its lines; and the ids that stand for no one person.
 
@@ -271,9 +282,7 @@ def line_amounts(
         found = values.first_cell(column, bad)
         raise BasketError(f"Column {column.name!r} must hold money on every line, but {found}.")
     money, other = (np.where(np.isfinite(each), each, 0) for each in (readings[0], readings[-1]))
-    if (differs := wanted & (money != other)).any():
-        where = values.first_cell(column, differs)
-        raise BasketError(f"Column {column.name!r} can be read in two ways: {where}. ", ASK_DECIMAL)
+    check_one_reading(column, wanted & (money != other))
     return np.where(is_refund, -abs(money), money)
 
 
@@ -286,10 +295,16 @@ def net_purchases(
 ) -> np.ndarray:
     """The wanted lines whose item was bought on balance, whichever way the quantities are read."""
     bought = [wanted & is_net_purchase(rows, codes, each * wanted) for each in readings]
-    if len(bought) > 1 and (differs := (bought[0] != bought[1]) & np.not_equal(*readings)).any():
-        name, where = columns[0].name, values.first_cell(columns[0], differs)
-        raise BasketError(f"Column {name!r} can be read in two ways: {where}. ", ASK_DECIMAL)
+    if len(bought) > 1:
+        check_one_reading(columns[0], (bought[0] != bought[1]) & np.not_equal(*readings))
     return bought[0]
+
+
+def check_one_reading(column: pd.Series, differs: np.ndarray) -> None:
+    """Ask for the decimal mark if it changes the outcome on any line."""
+    if differs.any():
+        where = values.first_cell(column, differs)
+        raise BasketError(f"Column {column.name!r} can be read in two ways: {where}. ", ASK_DECIMAL)
 
 
 def is_net_purchase(rows: np.ndarray, codes: np.ndarray, amounts: np.ndarray) -> np.ndarray:

@@ -87,6 +87,12 @@ def distinct(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
     return codes, cells
 
 
+def _distinct_texts(column: pd.Series, dtype: Any) -> tuple[np.ndarray, pd.Series]:
+    codes, cells = distinct(column)
+    texts = cells if cells.inferred_type == "string" else [*map(as_text, cells)]
+    return codes, pd.Series(texts, dtype=dtype)
+
+
 def spellings(cells: pd.Index, counts: np.ndarray, keep_case: bool = False) -> list[Any]:
     """For each cell, the commonest spelling of its label, or None if it is blank.
 
@@ -123,11 +129,6 @@ def labels(column: pd.Series, keep_case: bool = False) -> tuple[pd.Series, int]:
     return pd.Series(clean, column.index, name=column.name), int(merged)
 
 
-def ids(column: pd.Series) -> pd.Series:
-    """Labels that differ if their letter case does."""
-    return labels(column, keep_case=True)[0]
-
-
 def are_ticks(cells: Iterable[str]) -> bool:
     """Whether folded cells say nothing but yes and no."""
     return {*cells} <= {*YES, *NO, "0", "1"}
@@ -150,13 +151,11 @@ def amounts(column: pd.Series, decimal: str | None, units: str = "[$£€¥]") -
     check_choice("decimal mark", decimal or ".", [".", ","])
     if column.dtype.kind in "biuf":
         return [column.to_numpy(float, na_value=np.nan)]
-    codes, cells = distinct(column)
-    texts = pd.Series(
-        cells if cells.inferred_type == "string" else [*map(as_text, cells)], dtype=TEXT
-    )
+    codes, texts = _distinct_texts(column, TEXT)
     if not texts.str.fullmatch(r"-?[0-9.,]*").all():
         texts = pd.Series(tidy_all(texts.tolist())[1], dtype=TEXT)
         texts = texts.str.replace(r"^\((.+)\)$|^(.+)(?:-| cr)$", r"-\1\2", regex=True)
+        texts = texts.mask(texts.str.contains(rf"\d ?(?:{units}|×) ?\d"), "")  # 2 for 5 is not 25.
         texts = texts.str.replace(rf"{units}|[ '’×]|^x|x$", "", regex=True)
         texts = texts.str.replace("[−–]", "-", regex=True)
     readings = []
@@ -195,10 +194,7 @@ def times(column: pd.Series, dayfirst: bool | None) -> pd.Series:
     """The column as times. Text is taken on the shop's own clock, and blank cells are NaT."""
     if column.dtype.kind == "M":
         return column
-    codes, cells = distinct(column)
-    texts = pd.Series(
-        cells if cells.inferred_type == "string" else [*map(as_text, cells)], dtype=str
-    )
+    codes, texts = _distinct_texts(column, str)
     texts = texts.str.strip().str.replace(ZONE, r"\1", regex=True)
     if texts.str.match(DAY_MONTH).any():
         texts = texts.str.replace(DAY_MONTH, _order(column, codes, texts, dayfirst), regex=True)
@@ -252,7 +248,7 @@ def clock(column: pd.Series) -> np.ndarray:
     """Times of day, as the time since midnight. Anything else counts as midnight."""
     codes, cells = distinct(column)
     parts = pd.Series([*map(fold, cells)], dtype=str).str.extract(
-        r"^(\d\d?):(\d\d):?(\d\d)?\S*? ?([ap])?"
+        r"(?:^|[ t])([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?[\d.,:]* ?(?:([ap])\.? ?m?\b)?"
     )
     hours, minutes, seconds = parts[[0, 1, 2]].astype(float).fillna(0).to_numpy().T
     hours = np.where(parts[3].isna(), hours, hours % 12 + 12 * (parts[3] == "p").fillna(False))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from basketlib._base.checks import check_choice, check_number
+from basketlib._base.checks import check_number
 from basketlib._base.errors import BasketError, Option
 from basketlib._base.labels import Items, positions
 from basketlib._base.log import Log
@@ -48,6 +48,7 @@ class PartitionedBaskets(Log):
     customer       Found as in `read_baskets`, but not read: `significant()` refuses a log that has
                    such a column, rather than take its baskets as independent. False ignores it.
     whole_baskets  True promises that no basket spans two files or partitions, and saves regrouping.
+                   Give it if numbers start again in each file, since that cannot always be seen.
     trust_basket   True takes lines with one key for one basket, whatever their shop, day or file.
     lines_per_part  About how many lines to hold at once. Each core works on one part at a time.
     """
@@ -75,25 +76,10 @@ class PartitionedBaskets(Log):
     ) -> None:
         if find_spec("dask") is None or find_spec("partd") is None:
             raise BasketError('PartitionedBaskets needs Dask. Run: pip install "dask[dataframe]"')
-        if basket is None or basket == [] or item is None:
+        options = Options.among(locals())
+        if options.basket is None or item is None:
             raise BasketError("Give ", Option("basket", ...), " and ", Option("item", ...), ".")
         check_number("lines_per_part", lines_per_part, 1, whole=True)
-        check_choice("decimal mark", decimal or ".", [".", ","])
-        options = Options(
-            basket=basket,
-            item=item,
-            quantity=quantity,
-            amount=amount,
-            status=status,
-            time=time,
-            customer=customer,
-            dayfirst=dayfirst,
-            decimal=decimal,
-            header=header,
-            separator=separator,
-            encoding=encoding,
-            sheet=sheet,
-        )
         at_once = 2**62 if whole_baskets else lines_per_part
         tasks = pieces(source, options, at_once, with_spans=not trust_basket)
         surveys = compute(each(partial(survey, options), tasks))
@@ -102,12 +88,11 @@ class PartitionedBaskets(Log):
         if not tasks:
             raise BasketError("There are no lines to read.")
         numbering = Numbering(surveys, options, whole_baskets, trust_basket)
-        n_parts = (
-            None if whole_baskets else min(-(-numbering.n_lines // lines_per_part), MOST_PARTS)
-        )
-        n_parts = None if n_parts == len(tasks) == 1 else n_parts
+        n_parts = min(-(-numbering.n_lines // lines_per_part), MOST_PARTS)
+        is_grouped = whole_baskets or n_parts == len(tasks) == 1
+        tables = each(numbering.lines, tasks)
         # Each part is a task that gives `Baskets`, all on one list of items.
-        self.parts, self._folder = regrouped(each(numbering.lines, tasks), numbering, n_parts)
+        self.parts, self._folder = regrouped(tables, numbering, None if is_grouped else n_parts)
         self.items = numbering.items
         self.customer_column = next((found.customer for found in surveys if found.customer), None)
         if numbering.spans.names:

@@ -5,14 +5,16 @@ import pandas as pd
 
 from basketlib._base import values
 from basketlib._base.errors import BasketError, Option
+from basketlib._base.values import TEXT
 from basketlib.partitions.surveys import Survey, is_whole
 from basketlib.reading.options import Options
 
-TEXT = "string[pyarrow]"
 DAY = 86_400_000_000  # In microseconds.
 
 
 class Keys:
+    """Each column of the key travels as whole numbers if every piece allows, or else as text."""
+
     def __init__(self, surveys: list[Survey], options: Options) -> None:
         first = surveys[0]
         self.names = first.names["basket"]
@@ -51,6 +53,7 @@ class Keys:
 
 
 def _among(survey: Survey, role: str) -> list[bool]:
+    """Which of the key's columns have this role too."""
     return [name in survey.names[role] for name in survey.names["basket"]]
 
 

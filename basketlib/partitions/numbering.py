@@ -12,11 +12,11 @@ from basketlib._base.labels import encode
 from basketlib._base.tables import ASK_DECIMAL, basket_numbers, net_purchases, without_unused
 from basketlib.baskets import Baskets
 from basketlib.partitions.keys import Keys
-from basketlib.partitions.pieces import STATUSES, Piece, marks_and_units, naming
+from basketlib.partitions.pieces import Piece, marks_and_units, naming
 from basketlib.partitions.spans import Spans
 from basketlib.partitions.surveys import Survey
 from basketlib.reading.options import Options
-from basketlib.reading.refunds import cancellations
+from basketlib.reading.refunds import STATUSES, cancellations
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -60,8 +60,7 @@ class Numbering:
         """The piece as a table with the columns of `empty`."""
         table = self._purchases(piece) | self._keys.table(piece.keys) | self.spans.table(piece)
         lines = pd.DataFrame(table, copy=False)[self.empty.columns].astype(self.empty.dtypes)
-        has_key = np.all([key.notna() for key in piece.keys], axis=0)
-        return lines if has_key.all() else lines[has_key]
+        return lines if piece.has_key.all() else lines[piece.has_key]
 
     def _purchases(self, piece: Piece) -> dict[str, np.ndarray]:
         with naming(piece.origin.name):

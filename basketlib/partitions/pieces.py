@@ -11,13 +11,11 @@ from basketlib._base import tables, values
 from basketlib._base.account import Account
 from basketlib._base.errors import BasketError
 from basketlib.reading import refunds, trips
-from basketlib.reading.columns import FLAGS, read_columns
+from basketlib.reading.columns import read_columns
 from basketlib.reading.headers import Header, bare
 from basketlib.reading.options import Options
-from basketlib.reading.refunds import Columns
+from basketlib.reading.refunds import STATUSES, Columns
 from basketlib.reading.sheets import Sheet
-
-STATUSES = ["status", *FLAGS]
 
 
 class Origin(NamedTuple):
@@ -32,6 +30,7 @@ class Piece(NamedTuple):
     keys: list[pd.Series]
     items: pd.Series
     has_item: np.ndarray
+    has_key: np.ndarray
     day: pd.Series | None  # Times, or text where only the whole log can tell how to read it.
     customer: str | None  # The name of a column of customers, which is not read.
     by_item: list[str]  # The folders' columns that sort items, and so cut through baskets.
@@ -84,7 +83,8 @@ def read_piece(
     tables.check_keys(keys, items, has_item & ~has_key)
     if not has_key.any():
         return None
-    return Piece(origin, columns, keys, items, has_item, day, next(iter(who), None), by_item)
+    customer = who[0] if who else None
+    return Piece(origin, columns, keys, items, has_item, has_key, day, customer, by_item)
 
 
 def _dates(found: list[pd.Series], options: Options) -> tuple[pd.Series | None, pd.Series | None]:

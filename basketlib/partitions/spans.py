@@ -9,7 +9,7 @@ import pandas as pd
 
 from basketlib._base import values
 from basketlib._base.errors import BasketError, Message, Option, listing
-from basketlib._base.tables import count_varied
+from basketlib._base.tables import count_several, count_varied
 from basketlib.partitions.keys import DAY, Keys
 from basketlib.partitions.pieces import Piece, basket_rows
 from basketlib.partitions.surveys import Survey
@@ -73,7 +73,7 @@ class Spans:
             table[FILE][:] = self._file_codes[piece.origin.name]
             if piece.origin.name in self._carried_on:
                 rows = basket_rows(piece)
-                table[FILE][rows == rows[np.argmax(rows >= 0)]] = -1
+                table[FILE][rows == rows[piece.has_key.argmax()]] = -1
         return table
 
     def count(self, lines: pd.DataFrame, rows: np.ndarray, sold: np.ndarray) -> Counter:
@@ -82,7 +82,7 @@ class Spans:
             return Counter()
         rows = rows[sold]
         found = {name: count_varied(rows, lines[name].to_numpy()[sold]) for name in self.names}
-        return Counter(found | {SEVERAL: int(np.count_nonzero(np.bincount(rows) > 1))})
+        return Counter(found | {SEVERAL: count_several(rows)})
 
     def check(self, counts: Counter) -> None:
         """Ask if many baskets span a column, and warn if a few do."""

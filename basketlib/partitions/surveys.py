@@ -11,7 +11,7 @@ from basketlib._base.account import Account
 from basketlib._base.errors import BasketError
 from basketlib.partitions.pieces import Origin, Piece, basket_rows, marks_and_units, naming
 from basketlib.reading.headers import bare
-from basketlib.reading.lines import Lines, item_labels, split_lists
+from basketlib.reading.lines import item_labels, mark_of_lists
 from basketlib.reading.options import Options
 from basketlib.reading.sheets import HEAD
 from basketlib.reading.suspects import check_not_rounded
@@ -46,11 +46,11 @@ def survey(options: Options, piece: Piece | None) -> Survey | None:
         _check_not_lists(piece, rows)
         marks, units = marks_and_units(piece, options, {})
     counts = piece.items.value_counts(sort=False)
-    keyed = rows >= 0
+    keyed = piece.has_key
     first, last = int(keyed.argmax()), len(rows) - 1 - int(keyed[::-1].argmax())
     rows = rows if keyed.all() else rows[keyed]
     numbers = {
-        bare(each.name): np.nan_to_num(values.amounts(each, options.decimal)[0])
+        bare(each.name): np.nan_to_num(values.money(each, options.decimal)[0])
         for each in columns["numbers"]
     }
     return Survey(
@@ -79,9 +79,7 @@ def survey(options: Options, piece: Piece | None) -> Survey | None:
 def _check_not_lists(piece: Piece, rows: np.ndarray) -> None:
     items = item_labels(piece.items.iloc[:HEAD].astype(object), Account())
     bought = piece.has_item[:HEAD]
-    numbers, ids = pd.factorize(rows[:HEAD])
-    head = Lines(numbers, pd.Index(ids), items, bought, {})
-    if split_lists(head, Account()) is not head:
+    if mark_of_lists(items, pd.factorize(rows[:HEAD])[0], bought):
         raise BasketError(
             f"Each cell of {items.name!r} holds a list: {values.first_cell(items, bought)}. Save "
             "a line for each item, as a DataFrame's explode() does, or use read_baskets."

@@ -28,7 +28,7 @@ def assemble(lines: Lines, options: Options, account: Account) -> Baskets:
         facts["category"] = pd.Index(filed.fillna("(none)"))
 
     def leave_out(mask: np.ndarray, what: str) -> None:
-        account.drop(mask & kept, what, are_lines=lines.spans is None)
+        account.drop(mask & kept, what, are_lines=lines.lines_in is None)
         kept[mask] = False
 
     for name in as_list(options.exclude):
@@ -59,26 +59,27 @@ def assemble(lines: Lines, options: Options, account: Account) -> Baskets:
     if len(baskets) > 9 and len(always := baskets.items[baskets.counts >= len(baskets) - 1]):
         account.suspect.append(f"In every basket, or all but one: {listing(always)}.")
 
-    repeats = int(kept.sum()) - len(baskets.codes)
-    account.merge(repeats, "that repeat an item within its basket", are_lines=lines.spans is None)
-    account.lines["kept"] = len(baskets.codes if lines.spans is None else baskets)
-    if lines.spans is not None:
-        account.merge(lines.spans[stays].sum() - len(baskets), "that add to an earlier basket")
-        account.drop(lines.spans[~stays].sum(), "with nothing left in them")
-    known = dict(baskets.basket_facts)
-    rows = (np.cumsum(stays, dtype=np.int32) - 1)[lines.rows[kept]]
-    for name, column in zip(as_list(options.keep), lines.facts["keep"], strict=True):
-        if name in ("time", "customer"):  # These two are what `times` and `customers` show.
-            raise BasketError(
-                f"{name!r} is not a column to keep. Give ", Option(str(name), name), "."
-            )
-        known[str(name)] = _basket_labels(column[kept], rows, len(baskets))
-    if (options.amount or options.price) and baskets.amounts is None:
+    _count_kept(lines, int(kept.sum()), baskets, stays, account)
+    if options.names_money and baskets.amounts is None:
         account.suspect.append("There are no takings, since the file has no line for each item.")
-    if columns := [column[kept] for column in lines.facts["customer"]]:
-        customers = read_customers(columns, rows, len(baskets), options.customer, account)
-        known |= {} if customers is None else {"customer": customers}
+    known = _basket_facts(lines, kept, stays, options, account)
     return replace(baskets, basket_facts=known, account=account)
+
+
+def _count_kept(
+    lines: Lines, n_entries: int, baskets: Baskets, stays: np.ndarray, account: Account
+) -> None:
+    """A line is kept for each purchase or, where a row holds many, for each basket."""
+    repeats, why = n_entries - len(baskets.codes), "that repeat an item within its basket"
+    account.merge(repeats, why, are_lines=lines.lines_in is None)
+    account.lines["kept"] = len(baskets.codes if lines.lines_in is None else baskets)
+    if lines.lines_in is not None:
+        account.merge(lines.lines_in[stays].sum() - len(baskets), "that add to an earlier basket")
+        account.drop(lines.lines_in[~stays].sum(), "with nothing left in them")
+
+
+def _renumbered(rows: np.ndarray, stays: np.ndarray) -> np.ndarray:
+    return (np.cumsum(stays, dtype=np.int32) - 1)[rows]
 
 
 def _build(
@@ -88,18 +89,16 @@ def _build(
     if not kept.any():
         raise BasketError("Nothing is left after the exclusions.")
     stays = np.zeros(len(lines.ids), bool)
-    if lines.spans is not None:  # A row that the file itself leaves empty is a basket too.
-        stays = (lines.spans > 0) & (np.bincount(lines.rows[lines.bought], None, len(stays)) == 0)
+    if lines.lines_in is not None:  # A row that the file itself leaves empty is a basket too.
+        stays = lines.lines_in > 0
+        stays[lines.rows[lines.bought]] = False
     stays[lines.rows[kept]] = True
-    rows, ids = (np.cumsum(stays, dtype=np.int32) - 1)[lines.rows[kept]], lines.ids[stays]
+    rows, ids = _renumbered(lines.rows[kept], stays), lines.ids[stays]
     if isinstance(ids, pd.CategoricalIndex):
         ids = pd.Index(ids.to_numpy(), name=ids.name)
     codes = lines.items.cat.codes.to_numpy()[kept]
     codes, sold = without_unused(codes, pd.RangeIndex(len(items)))
     order, labels = encode(pd.Series(items[sold]))
-    times = {}
-    for column in lines.facts["time"]:
-        times["time"] = earliest(column[kept], rows, len(ids))
     facts = {name: fact[sold[np.argsort(order)]] for name, fact in facts.items()}
     baskets = Baskets(
         rows=rows,
@@ -107,13 +106,32 @@ def _build(
         amounts=next((each.to_numpy()[kept] for each in lines.facts.get("money", [])), None),
         ids=ids,
         items=labels,
-        basket_facts=times,
         item_facts=facts,
     )
     return baskets, stays
 
 
-def _basket_labels(column: pd.Series, rows: np.ndarray, n_baskets: int) -> pd.Index:
+def _basket_facts(
+    lines: Lines, kept: np.ndarray, stays: np.ndarray, options: Options, account: Account
+) -> dict[str, pd.Index]:
+    """Each basket's time and customer, and its cells in the columns that the user keeps."""
+    rows, n_baskets = _renumbered(lines.rows[kept], stays), int(stays.sum())
+    facts = {}
+    for column in lines.facts["time"]:
+        facts["time"] = earliest(column[kept], rows, n_baskets)
+    for name, column in zip(as_list(options.keep), lines.facts["keep"], strict=True):
+        if name in ("time", "customer"):  # These two are what `times` and `customers` show.
+            instead = Option(str(name), name)
+            raise BasketError(f"{name!r} is not a column to keep. Give ", instead, ".")
+        facts[str(name)] = _kept_column(column[kept], rows, n_baskets)
+    if columns := [column[kept] for column in lines.facts["customer"]]:
+        with account.optional("customers", options.customer is not None):
+            customers = read_customers(columns, rows, n_baskets, options.customer, account)
+            facts |= {} if customers is None else {"customer": customers}
+    return facts
+
+
+def _kept_column(column: pd.Series, rows: np.ndarray, n_baskets: int) -> pd.Index:
     """A basket's label is that of its lines, some of which may be blank."""
     labels = values.labels(column)[0]
     own, differs = one_for_each(rows, labels.cat.codes.to_numpy(), n_baskets)

@@ -51,7 +51,12 @@ def filled(rows: Iterable[Row]) -> list[Row]:
     return [row[: max(i for i, c in enumerate(row) if c) + 1] for row in folded if any(row)]
 
 
-def moves(rows: Iterable[Row]) -> bool:
+def cells_at(i: int, rows: Iterable[Row]) -> Row:
+    """A column. It is blank where a row is too short."""
+    return [row[i] if i < len(row) else "" for row in rows]
+
+
+def items_move(rows: Iterable[Row]) -> bool:
     """In lists, an item may stand in any place. In a table, or in a name, it keeps to one."""
     places = {(cell, i) for row in rows for i, cell in enumerate(row) if cell}
     return len(places) > len({cell for cell, _ in places})
@@ -63,7 +68,7 @@ def list_mark(cells: list[str], is_expected: bool = False) -> str | None:
         return "["
     mark = max(",;|", key=lambda mark: sum(mark in cell for cell in cells))
     is_split = any(mark in cell for cell in cells)
-    is_list = is_split and (is_expected or moves(filled(split(cell, mark) for cell in cells)))
+    is_list = is_split and (is_expected or items_move(filled(split(cell, mark) for cell in cells)))
     return mark if is_list else None
 
 

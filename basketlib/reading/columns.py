@@ -13,7 +13,7 @@ from basketlib.reading import questions
 from basketlib.reading.cells import list_mark
 from basketlib.reading.headers import Header
 from basketlib.reading.options import Options
-from basketlib.reading.refunds import FLAGS, Columns
+from basketlib.reading.refunds import FLAGS, STATUSES, Columns
 from basketlib.reading.sheets import Sheet
 
 TOTAL = r"(grand |sub ?)?totals?\b.*|sum:?"
@@ -53,10 +53,7 @@ def choose_columns(sheet: Sheet, header: Header, options: Options) -> dict[str, 
 
 def status_columns(header: Header, options: Options) -> dict[str, list[int]]:
     """The columns that may undo a sale. One that the user names joins those that are known."""
-    found = {
-        role: header.having(role) if options.status is not False else []
-        for role in ["status", *FLAGS]
-    }
+    found = {role: header.having(role) if options.status is not False else [] for role in STATUSES}
     if options.status and (given := header.find(options.status)) not in chain(*found.values()):
         found["status"].append(given)
     return found
@@ -78,7 +75,7 @@ def _settle_keys(sheet: Sheet, header: Header, chosen: dict, options: Options) -
     }
     if unclear := [role for role in is_clear if not is_clear[role]]:
         fit = questions.offers(sheet, header, chosen)
-        labels = [i for i, cells in enumerate(header.cells) if questions.Column(cells).is_label]
+        labels = [i for i, cells in enumerate(header.cells) if questions.Behaviour(cells).is_label]
         offered = {
             role: [i for i in chosen[role] if i in labels] or fit.get(role) or chosen[role]
             for role in unclear
@@ -88,7 +85,9 @@ def _settle_keys(sheet: Sheet, header: Header, chosen: dict, options: Options) -
     basket, item = chosen["basket"], chosen["item"][0]
     if item in basket:
         raise BasketError(SAME_COLUMN)
-    if basket and not is_listed and (role := questions.doubted(header, basket[0], item, options)):
+    if not basket or is_listed:
+        return
+    if role := questions.denied_role(header, basket[0], item, options):
         fit = questions.offers(sheet, header, chosen | {role: questions.unnamed(header)})
         name = header.name(chosen[role][0])
         insist = Message(" If it is right all the same, give ", Option(role, name), ".")
@@ -96,38 +95,39 @@ def _settle_keys(sheet: Sheet, header: Header, chosen: dict, options: Options) -
         raise questions.ask(header, {role: fit[role]}, reason, insist)
 
 
+def word_columns(header: Header, spare: list[int], options: Options) -> list[int]:
+    """Of the columns with no role, those with so few words that they may be a status."""
+    worded = [i for i in spare if header.kinds[i] in ("word", "blank")]
+    return [i for i in worded if len({*header.cells[i]}) <= 12 and options.status is None]
+
+
 def _watched(header: Header, chosen: dict, options: Options) -> dict[str, list[int]]:
     """The columns in which a refund or a second day may show, besides those chosen."""
     taken = {*chain(*chosen.values()), *header.having("item", *FLAGS)}
+    spare = [i for i in range(len(header.names)) if i not in taken]
+    minds_signs = options.quantity is not False
 
-    def spare(*kinds: str) -> list[int]:
-        return [i for i, kind in enumerate(header.kinds) if kind in kinds and i not in taken]
+    numbers = []
+    if minds_signs and ((options.amount is None and not options.price) or not chosen["quantity"]):
+        unnamed = sorted({*spare} - {*header.having("aside", "amount")})
+        numbers = [i for i in unnamed if header.kinds[i] in ("whole", "number", "blank")]
 
-    watched: dict[str, list[int]] = {"words": [], "numbers": [], "amount": []}
-    if options.status is None:
-        watched["words"] = [i for i in spare("word", "blank") if len({*header.cells[i]}) <= 12]
-    if options.quantity is not False and (
-        (options.amount is None and not options.price) or not chosen["quantity"]
-    ):
-        named = header.having("aside", "amount")
-        watched["numbers"] = [i for i in spare("whole", "number", "blank") if i not in named]
-    for i in chosen["amount"]:
-        # "Sales" or "Value" may well hold words, but a price must not.
-        is_money = header.kinds[i] != "word" or header.bare[i].endswith(("price", "amount"))
+    def is_money(i: int) -> bool:  # "Sales" or "Value" may well hold words, but a price must not.
         is_free = i not in chosen["quantity"] + chosen["basket"] + chosen["item"]
-        if (
-            options.amount
-            or options.price
-            or (is_money and is_free and options.quantity is not False)
-        ):
-            watched["amount"].append(i)
-    watched["described"] = chosen["item"] + header.having("item") if watched["amount"] else []
+        is_plain = header.bare[i].endswith(("price", "amount"))
+        return is_free and (is_plain or header.kinds[i] != "word")
+
+    money = [i for i in chosen["amount"] if options.names_money or (minds_signs and is_money(i))]
     keyed = [i for i in chosen["basket"] if header.kinds[i] == "date"]
-    days = chosen["time"] or keyed or spare("date")
-    watched["days"] = [
-        i for i in days if not re.match(r"\d\d?:", max(header.cells[i], default=""))
-    ][:1]
-    return watched
+    dates = chosen["time"] or keyed or [i for i in spare if header.kinds[i] == "date"]
+    days = [i for i in dates if not re.match(r"\d\d?:", max(header.cells[i], default=""))]
+    return {
+        "words": word_columns(header, spare, options),
+        "numbers": numbers,
+        "amount": money,
+        "described": chosen["item"] + header.having("item") if money else [],
+        "days": days[:1],
+    }
 
 
 def read_columns(

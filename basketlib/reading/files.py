@@ -27,11 +27,13 @@ from basketlib.reading.sheets import MAX_LINE, ParquetSheet, Sheet, TableSheet, 
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 ENCODINGS = [*UNICODE, "cp1252", "gb18030", "cp932", "cp949"]
 SEPARATORS = ["\t", ";", "|", ","]
+ARFF = rb"(?:\s*+%[^\r\n]*+)*+\s*@relation"
+JSON_LINES = rb"""\s*(([#`/].*\s+)?\{\s*".*\}|\[\s*(["'\d].*)?\]) *([\r\n]|$)"""
 REFUSED = {
     "a picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP",
     "a PDF": rb"%PDF",
     "a database": rb"SQLite format",
-    "XML or a web page": rb"\s*<([!?]|html)",
+    "XML or a web page": rb"\s*<([!?]|html|[A-Za-z][\w:.-]*(\s[^<>]*)?>\s*<)",
     "JSON, and not one record on each line": rb"\s*(\[\s*[\[{]|\{\s*[\r\n])",
     "in one of SPMF's formats": rb"@CONVERTED|[\d ]+(:[\d.]+:[\d. ]+| -1[-\d ]* -2)\s*([\r\n]|$)",
 }
@@ -151,16 +153,21 @@ def _text(data: bytes, name: str, options: Options) -> Sheet:
     data, separator = data.removeprefix(b"\xef\xbb\xbf"), options.separator
     _check_format(data)
     n_lines = _count_lines(data)
-    if re.match(rb"(?:\s*+%[^\r\n]*+)*+\s*@relation", data[:MAX_LINE], re.I):
+    if re.match(ARFF, data[:MAX_LINE], re.I):
         return _parsed("ARFF", _arff, data)
-    if re.match(
-        rb"""\s*(([#`/].*\s+)?\{\s*".*\}|\[\s*(["'\d].*)?\]) *([\r\n]|$)""", data[:MAX_LINE]
-    ):
+    if re.match(JSON_LINES, data[:MAX_LINE]):
         return _parsed("JSON lines", _json_lines, data)
     if hint := re.match(rb'"?sep=([\t -~])"?(?=[\r\n])', data):  # Excel's way to name it.
         data, separator = data[hint.end() :], separator or hint[1].decode()
     if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n\0'):
         raise BasketError(Option("separator"), f" must be one plain character, not {separator!r}.")
+    return _separated(data, name, separator, n_lines, options)
+
+
+def _separated(
+    data: bytes, name: str, separator: str | None, n_lines: int, options: Options
+) -> TextSheet:
+    """The text split by the separator that gives the best header, or else splits most rows."""
     tries = [TextSheet(data, each, n_lines) for each in separator or SEPARATORS]
     splits = {sheet: np.mean([len(row) > 1 for row in sheet.head if row] or 0) for sheet in tries}
     is_fimi = re.search(r"\.dat(\.gz)?$", name, re.I) or re.fullmatch(rb"[\d\s]*", data[:10_000])

@@ -7,7 +7,7 @@ from typing import Any
 
 from basketlib._base.errors import BasketError, listing, unknown
 from basketlib._base.values import fold, tidy
-from basketlib.reading.cells import Row, filled, kind, usual_kind
+from basketlib.reading.cells import Row, cells_at, filled, kind, usual_kind
 from basketlib.reading.options import Options
 
 _ID = "(id|no|nr|num|number|ref|reference|code|key)"
@@ -86,7 +86,7 @@ class Header:
         """Each column's first cells, folded, without empty rows or repeats of the header."""
         own = filled([self.names])
         rows = [row for row in filled(self._head[self.skip :]) if [row] != own]
-        return [[row[i] if i < len(row) else "" for row in rows] for i in range(len(self.names))]
+        return [cells_at(i, rows) for i in range(len(self.names))]
 
     @cached_property
     def kinds(self) -> list[str]:
@@ -134,7 +134,7 @@ class Header:
     def shown(self, i: int) -> Row:
         """A column's first cells as they are spelled."""
         rows = [row for row in self._head[self.skip :] if any(row) and row != self.names]
-        return [tidy("".join(row[i : i + 1])) for row in rows]
+        return [*map(tidy, cells_at(i, rows))]
 
     def __str__(self) -> str:
         return f"The columns are {listing(filter(None, self.names), 40)}."

@@ -9,7 +9,7 @@ from basketlib._base.checks import check_choice
 from basketlib._base.errors import BasketError, Message, Option, listing
 from basketlib._base.labels import as_list
 from basketlib.reading import lists, onehot, questions
-from basketlib.reading.cells import Row, filled, moves
+from basketlib.reading.cells import Row, filled, items_move
 from basketlib.reading.files import File
 from basketlib.reading.headers import Header, find_header
 from basketlib.reading.lines import Lines, read_lines
@@ -31,24 +31,16 @@ def choose_sheet(file: File, options: Options, account: Account) -> Sheet:
     if "" in sheets:
         return sheets[""]
     headers = {name: find_header(sheet.head, options) for name, sheet in sheets.items()}
-    likely = [
-        name for name, each in headers.items() if each.having("basket") and each.having("item")
-    ]
-    likely = (
-        likely
-        or [name for name in sheets if options.named and headers[name].score > 1]
-        or [*sheets]
-    )
+    known = [name for name in sheets if all(map(headers[name].having, ["basket", "item"]))]
+    named = [name for name in sheets if options.named and headers[name].score > 1]
+    likely = known or named or [*sheets]
     if options.sheet is None and len(likely) > 1:
         alike = [name for name in likely if {*headers[name].bare} == {*headers[likely[0]].bare}]
         which = Message("Which sheet has the sales? Give ", Option("sheet", *likely), ".")
         whole = Message(" To read them as one log, give ", Option("sheet", alike), ".")
         raise BasketError(which, whole if len(alike) > 1 else "")
-    wanted = [
-        *dict.fromkeys(
-            map(str, as_list(likely if options.sheet is None else options.sheet) or [None])
-        )
-    ]
+    given = likely if options.sheet is None else as_list(options.sheet) or [None]
+    wanted = [*dict.fromkeys(map(str, given))]
     for name in wanted:
         check_choice("sheet", name, [*sheets])
     if rest := [name for name in sheets if name not in wanted]:
@@ -56,9 +48,8 @@ def choose_sheet(file: File, options: Options, account: Account) -> Sheet:
     if len(wanted) == 1:
         return sheets[wanted[0]]
     first = headers[wanted[0]]
-    return Sheet(
-        [row for name in wanted for row in _like(first, name, sheets[name], headers[name])]
-    )
+    rows = [row for name in wanted for row in _like(first, name, sheets[name], headers[name])]
+    return Sheet(rows)
 
 
 def _like(first: Header, name: str, sheet: Sheet, header: Header) -> list[Row]:
@@ -67,11 +58,8 @@ def _like(first: Header, name: str, sheet: Sheet, header: Header) -> list[Row]:
         return list(sheet.rows())
     if sorted(header.bare) != sorted(first.bare):
         raise BasketError(f"Sheet {name!r} differs from the first. {header}")
-    order = (
-        range(len(first.bare))
-        if header.bare == first.bare
-        else [*map(header.bare.index, first.bare)]
-    )
+    is_same = header.bare == first.bare  # Then a name may come twice.
+    order = range(len(first.bare)) if is_same else [*map(header.bare.index, first.bare)]
     rows = islice(sheet.rows(), header.skip, None)
     titles = [[*first.names, "sheet"]] * header.skip  # A header is skipped wherever it stands.
     return titles + [[*(row[i] for i in order), name if any(row) else ""] for row in rows]
@@ -95,6 +83,7 @@ def read_sheet(sheet: Sheet, options: Options, account: Account) -> Lines:
 
 
 def _choose_layout(sheet: Sheet, table: Header, options: Options) -> tuple[str, Verdict | None]:
+    """The layout and, if it has a row for each basket, what its first rows say."""
     layout = options.layout
     has_list_cells = "list" in table.kinds and len(table.names) > 1 and not sheet.holds_lists
     if layout == "long" or has_list_cells or (layout is None and options.item is not None):
@@ -120,7 +109,7 @@ def _unclear(
     sheet: Sheet, table: Header, options: Options, verdicts: dict[str, Verdict]
 ) -> BasketError:
     """Only the layouts and the columns that the cells allow are offered."""
-    if len(table.names) == 1 and moves(cell.split() for cell in table.cells[0]):
+    if len(table.names) == 1 and items_move(cell.split() for cell in table.cells[0]):
         found = f"Each row is one cell, such as {table.shown(0)[-1]!r:.60}. If spaces part its "
         return BasketError(found, "items, give ", Option("separator", " "), ".")
     known = {"basket": [*map(table.find, options.named)] or table.having("basket")}
@@ -129,11 +118,8 @@ def _unclear(
     advice: list[str] = []
     for layout, each in verdicts.items():
         is_rival = each.is_plain or layout == "onehot" or not (each.odd and fit["basket"])
-        if (
-            each.is_possible
-            and is_rival
-            and 2 * len(each.odd) <= len(each.header.names) - len(each.not_items)
-        ):
+        is_mostly_items = 2 * len(each.odd) <= len(each.header.names) - len(each.not_items)
+        if each.is_possible and is_rival and is_mostly_items:
             advice.append(Message(f" If {LAYOUTS[layout]}, give ", Option("layout", layout), "."))
             advice += [" ", each.question()] if each.odd else []
     reason = "The layout is not clear."
@@ -151,5 +137,5 @@ def _unclear(
 def _check_not_prose(sheet: Sheet) -> None:
     rows = filled(sheet.head)
     sentences = {cell for row in rows for cell in row if re.search(r" [^\W\d]{3,}[.?!]( |$)", cell)}
-    if len(sentences) > len(rows) / 5 and not moves(rows):
+    if len(sentences) > len(rows) / 5 and not items_move(rows):
         raise BasketError(f"These are not sales: the file reads as prose, from {rows[0][0]!r:.60}.")

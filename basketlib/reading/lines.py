@@ -1,7 +1,7 @@
 """The layout with a line for each item: which lines are purchases, and in which baskets."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -31,7 +31,7 @@ class Lines:
     items: pd.Series
     bought: np.ndarray
     facts: Columns  # Times, customers and so on, for each entry.
-    spans: np.ndarray | None = None  # Unless each entry is a line: the lines in each basket.
+    lines_in: np.ndarray | None = None  # Each basket's lines, unless each entry is a line.
     not_items: Collection[str] = ()  # The folded names of the columns that were passed over.
 
 
@@ -70,21 +70,21 @@ def read_lines(sheet: Sheet, header: Header, options: Options, account: Account)
     facts = {role: columns[role] for role in ["names", "categories", "customer", "keep"]}
     facts["time"] = [] if times is None else [times]
     lines = split_lists(Lines(rows, ids, items, bought, facts), account)
-    if lines.spans is None:  # A list's amount is no one item's.
-        facts["money"] = read_money(columns, rows, codes, bought, units[0] < 0, options, account)
-        if len(options.named) < 2 and _is_one_each(rows[has_item], codes[has_item]):
+    if lines.lines_in is None:  # A list's amount is no one item's.
+        with account.optional("takings", options.names_money):
+            is_refund = units[0] < 0
+            facts["money"] = read_money(columns, rows, codes, bought, is_refund, options, account)
+        if len(options.named) < 2 and not count_varied(rows[has_item], codes[has_item]):
             _ask_about_singles(sheet, header, chosen, options, rows[has_item])
     return lines
-
-
-def _is_one_each(rows: np.ndarray, codes: np.ndarray) -> bool:
-    return len(rows) > 1 and not count_varied(rows, codes)
 
 
 def _ask_about_singles(
     sheet: Sheet, header: Header, chosen: dict, options: Options, rows: np.ndarray
 ) -> None:
     """No basket holds two items. That passes only in a tiny file where no other column would do."""
+    if len(rows) < 2:
+        return
     role = "item" if options.basket or np.bincount(rows).max() > 1 else "basket"
     fit = questions.offers(sheet, header, chosen | {role: questions.unnamed(header)})[role]
     if chosen["basket"] and (fit or len(rows) > 9):
@@ -93,26 +93,31 @@ def _ask_about_singles(
         raise questions.ask(header, {role: fit}, "No basket holds two items.", insist)
 
 
-def split_lists(lines: Lines, account: Account) -> Lines:
+def mark_of_lists(items: pd.Series, rows: np.ndarray, bought: np.ndarray) -> str | None:
     """Each cell may be a whole list: in brackets, or as "tea, jam" if a basket has but one."""
+    first = items.iloc[np.flatnonzero(bought)[:HEAD]].astype(str).tolist()
+    mark = list_mark(first, bare(items.name) in ("items", "products"))
+    if mark not in ("[", None) and count_varied(rows[bought], items.cat.codes.to_numpy()[bought]):
+        return None
+    return mark
+
+
+def split_lists(lines: Lines, account: Account) -> Lines:
+    """An entry for each item, if the cells are lists."""
+    if not (mark := mark_of_lists(lines.items, lines.rows, lines.bought)):
+        return lines
     at, codes = np.flatnonzero(lines.bought), lines.items.cat.codes.to_numpy()
-    first = lines.items.iloc[at[:HEAD]].astype(str).tolist()
-    is_plural = bare(lines.items.name) in ("items", "products")
-    if not first or not (mark := list_mark(first, is_plural)):
-        return lines
-    if mark != "[" and count_varied(lines.rows[at], codes[at]):
-        return lines
     account.read.append("Each cell of items held a list.")
     lists = pd.Series([split(str(cell), mark) for cell in lines.items.cat.categories], dtype=object)
     parts = lists.iloc[codes[at]].set_axis(at).explode()
     items, at = item_labels(parts.rename(lines.items.name), account), parts.index.to_numpy()
     facts = {role: [each.iloc[at] for each in found] for role, found in lines.facts.items()}
-    spans = lines.spans
-    if spans is None:
-        spans = np.bincount(lines.rows[lines.bought], minlength=len(lines.ids))
+    lines_in = lines.lines_in
+    if lines_in is None:
+        lines_in = np.bincount(lines.rows[lines.bought], minlength=len(lines.ids))
     facts |= {"names": [], "categories": []}
     bought = items.notna().to_numpy()
-    return replace(lines, rows=lines.rows[at], items=items, bought=bought, facts=facts, spans=spans)
+    return Lines(lines.rows[at], lines.ids, items, bought, facts, lines_in, lines.not_items)
 
 
 def item_labels(column: pd.Series, account: Account) -> pd.Series:

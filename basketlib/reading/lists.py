@@ -10,7 +10,8 @@ import pandas as pd
 from basketlib._base import values
 from basketlib._base.account import Account
 from basketlib._base.errors import BasketError, Option
-from basketlib.reading.cells import Row, filled, kind, list_mark, moves
+from basketlib.reading.cells import Row, cells_at, filled, items_move, kind, list_mark
+from basketlib.reading.columns import TOTAL
 from basketlib.reading.headers import Header, bare, find_header
 from basketlib.reading.lines import Lines, item_labels, split_lists
 from basketlib.reading.options import Options
@@ -60,6 +61,7 @@ def _title_rows(head: list[Row]) -> int:
 
 
 def judge(sheet: Sheet, options: Options) -> Verdict:
+    """Set aside the columns whose cells stand in no other, and see if the rest are lists."""
     header = list_header(sheet.head, options)
     keys = set(chain(*key_columns(header, options).values()))
     if sheet.holds_lists:
@@ -88,9 +90,8 @@ def judge(sheet: Sheet, options: Options) -> Verdict:
         elif is_full and (is_unlike or header.kinds[i] == "number"):
             odd.append(i)
     items = [cells for i, cells in enumerate(header.cells) if i not in keys and i not in odd]
-    is_possible, is_plain = _evidence(
-        filled(map(list, zip(*items, strict=True))), len(header.names)
-    )
+    rows = filled(map(list, zip(*items, strict=True)))
+    is_possible, is_plain = _evidence(rows, len(header.names))
     is_named = len(slots) > 1 or [*filter(None, header.bare)] in (["items"], ["products"])
     return Verdict(header, keys, odd, is_possible or is_named, is_plain or is_named, is_named)
 
@@ -125,24 +126,31 @@ def _evidence(rows: list[Row], width: int) -> tuple[bool, bool]:
     if width == 1:
         return True, bool(list_mark(cells)) or not any(" " in cell for cell in cells)
     if kinds["whole"] == len(cells):
-        return moves(rows), len(widths) > 2 and all(len({*row}) == len(row) for row in rows[:9])
+        has_no_repeats = all(len({*row}) == len(row) for row in rows[:9])
+        return items_move(rows), len(widths) > 2 and has_no_repeats
     # A table whose rows have lost their last, empty cells is ragged too, but it has a header.
     has_header = len(rows[0]) == max(widths) and {*rows[0]}.isdisjoint(chain(*rows[1:]))
     recurs = len(rows) < 3 or len({*cells}) < len(cells)
-    is_plain = moves(rows) or (len(widths) > 1 and "" not in cells and recurs and not has_header)
+    is_ragged = len(widths) > 1 and "" not in cells
+    is_plain = items_move(rows) or (is_ragged and recurs and not has_header)
     return is_plain or not recurs, is_plain
 
 
 def read_lists(sheet: Sheet, verdict: Verdict, options: Options, account: Account) -> Lines:
     header, others = verdict.header, verdict.not_items
     repeat = sheet.head[header.skip - 1] if header.is_real else None
-    rows = list(islice(sheet.rows(), header.skip, None))
-    is_basket = [bool("".join(row).strip()) and row != repeat for row in rows]
-    lists = baskets = list(compress(rows, is_basket))
-    numbers = np.flatnonzero(is_basket) + header.skip + 1
-    account.drop(len(rows) - len(lists), "with no basket and no item")
+    skip = verdict.rows_above(sheet, account)
+    rows = list(islice(sheet.rows(), skip, None))
+    is_filled = np.array([bool("".join(row).strip()) for row in rows], bool)
+    is_extra = is_filled & np.array([row == repeat for row in rows], bool)
+    for last in np.flatnonzero(is_filled)[-1:] if 0 in others else []:
+        is_extra[last] |= bool(re.fullmatch(TOTAL, values.fold(rows[last][0])))
+    account.drop(~is_filled, "with no basket and no item")
+    account.drop(is_extra, "with a title, a header or a total")
+    lists = baskets = list(compress(rows, (is_filled & ~is_extra).tolist()))
+    numbers = np.flatnonzero(is_filled & ~is_extra) + skip + 1
     if any(row[-1] == "" for row in lists[:HEAD]) and not sheet.holds_lists:  # It is padded.
-        sheet.check_even(header.skip, Counter(map(len, lists)))
+        sheet.check_even(skip, Counter(map(len, lists)))
     if others:
         baskets = [[cell for i, cell in enumerate(row) if i not in others] for row in lists]
     at = np.repeat(np.arange(len(lists)), list(map(len, baskets)))
@@ -152,13 +160,10 @@ def read_lists(sheet: Sheet, verdict: Verdict, options: Options, account: Accoun
         _check_first_row(items, at)
 
     def column(i: int) -> pd.Series:
-        cells = [row[i] if i < len(row) else "" for row in lists]
-        return pd.Series(cells, numbers, object, header.name(i))
+        return pd.Series(cells_at(i, lists), numbers, object, header.name(i))
 
     account.read.append("A row for each basket, which lists its items.")
-    keys = {role: [*map(column, found)] for role, found in key_columns(header, options).items()}
-    lines = row_lines(keys, len(lists), at, items, options, account)
-    return split_lists(verdict.tell(account, lines), account)
+    return split_lists(row_lines(verdict, column, at, items, options, account), account)
 
 
 def _check_first_row(items: pd.Series, rows: np.ndarray) -> None:

@@ -7,11 +7,11 @@ import pandas as pd
 
 from basketlib._base import values
 from basketlib._base.account import Account
-from basketlib._base.errors import BasketError, Message, Option
-from basketlib._base.tables import count_varied, line_amounts
+from basketlib._base.errors import BasketError, Option
+from basketlib._base.tables import check_one_reading, count_several, count_varied, line_amounts
 from basketlib.reading.headers import bare
 from basketlib.reading.options import Options
-from basketlib.reading.refunds import Columns
+from basketlib.reading.refunds import Columns, returned
 
 _WORDS = "(line|lineitem|item|product|net|gross|total|sales?|ext|extended|selling|retail)*"
 AMOUNT = re.compile(f"{_WORDS}(amount|total|sales|value|revenue)|.*(total|line|ext(ended)?)price")
@@ -28,29 +28,25 @@ def read_money(
     account: Account,
 ) -> list[pd.Series]:
     """Each line's takings, as one column or as none."""
-    is_given = bool(options.amount or options.price)
-    units = np.ones(len(rows))
-    for column in columns["quantity"]:
-        units = abs(np.nan_to_num(values.money(column, options.decimal)[0]))
-    try:
-        if (column := _choose(columns, rows[bought], bought, options)) is None:
-            return []
-        money = line_amounts(column, bought, is_refund, options.decimal)
-        _check_one_currency([column, *columns["currency"]], bought)
-        is_price = bool(options.price) or _is_price(
-            column, money[bought], units[bought], items[bought], options
-        )
-    except BasketError as error:
-        if is_given:
-            raise
-        account.suspect.append(Message("The takings were not used. ", error.message))
+    if (column := _choose(columns, rows[bought], bought, options)) is None:
         return []
-    times = " times the quantity" if is_price and columns["quantity"] else ""
-    account.read.append(f"Takings from {column.name!r}{times}.")
+    money = line_amounts(column, bought, is_refund, options.decimal)
+    _check_one_currency([column, *columns["currency"]], bought)
+    # A column of money may stand in for the quantity, to net refunds out. It counts no units.
+    quantity = next((each for each in columns["quantity"] if each.name != column.name), None)
+    readings = [np.ones(len(rows))] if quantity is None else values.money(quantity, options.decimal)
+    units, otherwise = abs(np.nan_to_num(readings[0])), abs(np.nan_to_num(readings[-1]))
+    is_price = bool(options.price) or _is_price(
+        column, money[bought], units[bought], items[bought], options
+    )
+    if quantity is not None and (is_price or columns["returns"]):
+        check_one_reading(quantity, bought & (units != otherwise))
     money = money * units if is_price else money
-    for column in columns["returns"]:
-        back = abs(np.nan_to_num(values.amounts(column, options.decimal)[0]))
-        money = np.where(is_refund, money, money * (1 - back / np.where(units > 0, units, 1)))
+    for each in columns["returns"]:
+        share = returned(each, units, options.decimal) / np.where(units > 0, units, 1)
+        money = np.where(is_refund, money, money * (1 - share))
+    times = " times the quantity" if is_price and quantity is not None else ""
+    account.read.append(f"Takings from {column.name!r}{times}.")
     return [pd.Series(money)]
 
 
@@ -58,7 +54,7 @@ def _choose(
     columns: Columns, rows: np.ndarray, bought: np.ndarray, options: Options
 ) -> pd.Series | None:
     """A line's amount has had its discounts, so it comes before a price."""
-    if options.amount or options.price:
+    if options.names_money:
         return columns["amount"][0]
     amounts = [each for each in columns["amount"] if AMOUNT.fullmatch(bare(each.name))]
     prices = [each for each in columns["amount"] if PRICE.fullmatch(bare(each.name))]
@@ -81,7 +77,7 @@ def _choose(
 def _is_by_line(column: pd.Series, rows: np.ndarray) -> bool:
     """An order's total is the same on all of its lines, or stands on just one."""
     codes = np.where(values.matches(column, ""), -1, values.distinct(column)[0])
-    return count_varied(rows, codes) >= 0.2 * int(np.count_nonzero(np.bincount(rows) > 1))
+    return count_varied(rows, codes) >= 0.2 * count_several(rows)
 
 
 def _is_price(

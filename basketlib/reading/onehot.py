@@ -8,8 +8,8 @@ import pandas as pd
 
 from basketlib._base import values
 from basketlib._base.account import Account
-from basketlib._base.errors import BasketError, Option
-from basketlib._base.tables import is_net_purchase
+from basketlib._base.errors import BasketError, Message, Option
+from basketlib._base.tables import checked_ticks, is_net_purchase
 from basketlib.reading.cells import Row
 from basketlib.reading.columns import TOTAL
 from basketlib.reading.headers import Header
@@ -37,17 +37,15 @@ def judge(head: list[Row], options: Options) -> Verdict:
     odd = _odd_columns(columns, has_words=not {*values.YES}.isdisjoint(chain(*header.cells)))
 
     items, n_unfit = sorted(columns.keys() - {*odd}), len(texts - keys) + len(odd)
-    names, cells = (
-        {header.bare[i] for i in items},
-        {cell for i in items for cell in header.cells[i]},
-    )
+    names = {header.bare[i] for i in items}
+    cells = {cell for i in items for cell in header.cells[i]}
     # Padded lists of codes are numbers and blanks too, but their first row comes again.
     is_named = names.isdisjoint(cells) and ("0" in cells or not all(map(str.isdigit, names)))
     fits = len(items) > 1 and (values.are_ticks(cells) or (is_named and bool(cells & {"0", ""})))
     n_bought = sum(columns[i].any() for i in items) if fits else 0
     has_titles_only = sum(n > 1 for n in counts[:at]) < ticks.shape[1]
     is_plain = n_bought > 0 and has_titles_only and n_unfit <= len(items) / 2
-    return Verdict(header, keys | texts, odd, is_plain or n_bought > 1, is_plain)
+    return Verdict(header, keys | texts, odd, is_plain or n_bought > 1, is_plain, has_ticks=True)
 
 
 def _odd_columns(columns: dict[int, np.ndarray], has_words: bool) -> list[int]:
@@ -57,9 +55,8 @@ def _odd_columns(columns: dict[int, np.ndarray], has_words: bool) -> list[int]:
     for i, each in counted.items():
         is_large, n = each.max() > 20, len(each)
         is_telling = is_large or n > (2 if i == 0 else 4)
-        is_always = is_telling and np.count_nonzero(each == 0) <= n / 10 + (
-            each[each != 0].min() > 99
-        )
+        most_zeros = n / 10 + (each[each != 0].min() > 99)
+        is_always = is_telling and np.count_nonzero(each == 0) <= most_zeros
         is_measure = (is_large or (each % 1).any()) and np.count_nonzero(each) > n / 2
         is_unlike = len(counted) <= len(columns) / 3 and (is_measure or has_words)
         is_sum = len(columns) > 2 and np.allclose(sums / 2, each)
@@ -72,33 +69,26 @@ def read_onehot(sheet: Sheet, verdict: Verdict, options: Options, account: Accou
     header, amounts = verdict.header, {}
     if options.header is False or (set(header.names) <= {"0", "1", ""} and len(header.names) > 2):
         raise BasketError("This table of ones and zeros has no row of item names. Add one.")
-    columns, keys = _columns(sheet, header, account), key_columns(header, options)
+    columns = _columns(sheet, header, verdict.rows_above(sheet, account), account)
     for i in sorted({*range(len(columns))} - verdict.not_items):
-        numbers = values.ticks(columns[i], options.decimal)
-        if (bad := np.isnan(numbers)).any():
-            raise BasketError(
-                f"Column {header.name(i)!r} must hold amounts, or yes and no, but "
-                f"{values.first_cell(columns[i], bad)}. If it is no item, give ",
-                Option("exclude", [header.name(i)]),
-                ".",
-            )
+        advice = Message("If it is no item, give ", Option("exclude", [header.name(i)]), ".")
+        numbers = checked_ticks(columns[i], options.decimal, advice)
         amounts[i] = pd.Series(numbers[numbers != 0], np.flatnonzero(numbers))
     account.read.append(f"A row for each basket, with a column for each of {len(amounts):,} items.")
 
     cells = pd.concat([pd.Series([], pd.Index([], int), float), *amounts.values()])
     which = np.repeat(range(len(amounts)), list(map(len, amounts.values())))
     names = item_labels(pd.Series([header.names[i] for i in amounts], dtype=object), account)
-    found = {role: [columns[i] for i in each] for role, each in keys.items()}
     at, items = cells.index.to_numpy(int), names.iloc[which]
-    lines = row_lines(found, len(columns[0]), at, items, options, account)
+    lines = row_lines(verdict, columns.__getitem__, at, items, options, account)
     bought = cells.to_numpy() * lines.bought
     lines.bought = is_net_purchase(lines.rows, items.cat.codes.to_numpy(), bought)
-    return verdict.tell(account, lines)
+    return lines
 
 
-def _columns(sheet: Sheet, header: Header, account: Account) -> list[pd.Series]:
+def _columns(sheet: Sheet, header: Header, skip: int, account: Account) -> list[pd.Series]:
     """Every column, without the rows that are empty, repeat the header or give a total."""
-    table = sheet.columns(header.skip, len(header.names), list(range(len(header.names))))
+    table = sheet.columns(skip, len(header.names), list(range(len(header.names))))
     blank, repeated = np.ones((2, len(table)), bool)
     for i, name in enumerate(header.names):
         blank &= values.matches(table[i], "-?")

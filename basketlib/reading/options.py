@@ -1,8 +1,10 @@
 """The arguments of `read_baskets` that say how to read a file."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
+from basketlib._base.checks import check_choice
+from basketlib._base.errors import BasketError, Option
 from basketlib._base.labels import as_list
 
 
@@ -28,6 +30,20 @@ class Options:
     separator: str | None = None
     encoding: str | None = None
     sheet: Any = None
+
+    @classmethod
+    def among(cls, arguments: dict[str, Any]) -> Self:
+        """Those of a function's arguments that are options, checked."""
+        names = {field.name for field in fields(cls)}
+        options = cls(**{name: arguments[name] for name in names & arguments.keys()})
+        check_choice("decimal mark", options.decimal or ".", [".", ","])
+        if options.amount and options.price:
+            raise BasketError("Give ", Option("amount"), " or ", Option("price"), ", but not both.")
+        return options if as_list(options.basket) else replace(options, basket=None)
+
+    @property
+    def names_money(self) -> bool:
+        return bool(self.amount or self.price)
 
     @property
     def named(self) -> list[Any]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from basketlib._base import values
 from basketlib._base.errors import BasketError, Message, Option, listing
-from basketlib.reading.cells import Row, filled, list_mark, usual_kind
+from basketlib.reading.cells import Row, cells_at, filled, list_mark, usual_kind
 from basketlib.reading.headers import ROLES, Header
 from basketlib.reading.options import Options
 from basketlib.reading.sheets import Sheet
@@ -16,7 +16,7 @@ from basketlib.reading.sheets import Sheet
 SAMPLE = 5000
 
 
-class Column:
+class Behaviour:
     """How a column's cells behave."""
 
     def __init__(self, cells: Row) -> None:
@@ -35,12 +35,12 @@ class Column:
             self.is_count = bool(len(times) > 1 and times.all() and is_falling)
 
 
-def fitting(cells: list[Row], basket: list[int], item: list[int]) -> list[tuple[int, int]]:
+def _fitting_pairs(cells: list[Row], basket: list[int], item: list[int]) -> list[tuple[int, int]]:
     """The pairs of columns that behave as a basket and an item, among those allowed.
 
     Both repeat, but seldom together. A till also writes a basket's lines one after another.
     """
-    columns, shares = [Column(each) for each in cells[:40]], {}
+    columns, shares = [Behaviour(each) for each in cells[:40]], {}
     for (b, key), (i, label) in permutations(enumerate(columns), 2):
         varies = label.is_label and (label.repeats or label.kind == "word")
         if b in basket and i in item and key.is_label and key.repeats and varies:
@@ -66,11 +66,13 @@ def unnamed(header: Header) -> list[int]:
     return sorted({*range(len(header.names))} - {*header.having(*ROLES)})
 
 
-def doubted(header: Header, basket: int, item: int, options: Options) -> str | None:
+def denied_role(header: Header, basket: int, item: int, options: Options) -> str | None:
     """A role that was given by its name alone and that the first cells deny."""
-    key, label, others = Column(header.cells[basket]), Column(header.cells[item]), unnamed(header)
+    key, label = Behaviour(header.cells[basket]), Behaviour(header.cells[item])
+    others = unnamed(header)
     if options.basket is None:
-        rivals = [Column(header.cells[b]) for b, _ in fitting(header.cells, others, [item])]
+        pairs = _fitting_pairs(header.cells, others, [item])
+        rivals = [Behaviour(header.cells[b]) for b, _ in pairs]
         is_loose = not (key.in_runs and key.repeats) and any(each.in_runs for each in rivals)
         if is_loose or (rivals and (not key.is_label or (key.n == 1 and key.kind == "word"))):
             return "basket"
@@ -78,7 +80,7 @@ def doubted(header: Header, basket: int, item: int, options: Options) -> str | N
         numbers = pd.to_numeric(pd.Series(header.cells[item], dtype=object), errors="coerce")
         is_serial = len(numbers) > 9 and (numbers.diff()[1:] == 1).all()
         is_odd = is_serial or not label.is_label or label.is_count
-        if is_odd and label.kind != "list" and fitting(header.cells, [basket], others):
+        if is_odd and label.kind != "list" and _fitting_pairs(header.cells, [basket], others):
             return "item"
     return None
 
@@ -86,10 +88,10 @@ def doubted(header: Header, basket: int, item: int, options: Options) -> str | N
 def offers(sheet: Sheet, header: Header, known: dict[str, list[int]]) -> dict[str, list[int]]:
     """For the basket and the item, the columns whose contents fit. `known` narrows the choice."""
     rows, every = filled(islice(sheet.rows(), header.skip, SAMPLE)), range(len(header.names))
-    cells = [[row[i] if i < len(row) else "" for row in rows] for i in every]
-    pairs = fitting(cells, known.get("basket") or [*every], known.get("item") or [*every])
+    cells = [cells_at(i, rows) for i in every]
+    pairs = _fitting_pairs(cells, known.get("basket") or [*every], known.get("item") or [*every])
     lists = [i for i in every if header.kinds[i] != "number" and list_mark(header.shown(i))]
-    if lists and not any(Column(cells[b]).in_runs for b, _ in pairs):
+    if lists and not any(Behaviour(cells[b]).in_runs for b, _ in pairs):
         return {"basket": [], "item": lists}
     baskets, items = [b for b, _ in pairs], lists + [i for _, i in pairs]
     return {"basket": [*dict.fromkeys(baskets)][:4], "item": [*dict.fromkeys(items)][:4]}
@@ -114,13 +116,8 @@ def _keys(header: Header, found: list[int]) -> list:
     day = (header.having("time") or header.having("clock") or dates)[:1]
     who, keys = header.having("customer id", "customer", "user")[:1], list[Any]()
     for i in found or (who if not header.having("basket") else []):
-        visits = {
-            *zip(
-                header.cells[i],
-                *([cell[:10] for cell in header.cells[d]] for d in day),
-                strict=True,
-            )
-        }
+        dated = [cell[:10] for d in day for cell in header.cells[d]]
+        visits = {*zip(header.cells[i], dated, strict=False)}
         if day and (i in who or len(visits) > len({*header.cells[i]})):
             keys.append([header.name(i), header.name(day[0])])
         if not (day and i in who):

@@ -6,8 +6,8 @@ import pandas as pd
 
 from basketlib._base.account import Account
 from basketlib._base.checks import check_choice
-from basketlib._base.errors import BasketError, Option
-from basketlib._base.labels import Items, as_list
+from basketlib._base.errors import BasketError
+from basketlib._base.labels import Items
 from basketlib.baskets import Baskets
 from basketlib.reading.assembly import assemble
 from basketlib.reading.files import open_file
@@ -58,13 +58,8 @@ def read_baskets(
 
     The result's `account` says what was read, merged and dropped, and what looks suspect.
     """
-    given = {name: value for name, value in locals().items() if name != "source"}
+    options = Options.among(locals())
     check_choice("layout", layout or "long", [*LAYOUTS])
-    check_choice("decimal mark", decimal or ".", [".", ","])
-    options = Options(**given)
-    options.basket = basket if as_list(basket) else None
-    if amount and price:
-        raise BasketError("Give ", Option("amount"), " or ", Option("price"), ", but not both.")
     file = open_file(source, options)
     account = Account(read=[*file.notes])
     cells = choose_sheet(file, options, account)

@@ -13,8 +13,10 @@ from basketlib.reading.options import Options
 from basketlib.reading.suspects import CHARGE
 
 Columns = dict[str, list[pd.Series]]  # The columns that have each role.
+Signs = list[tuple[pd.Series, np.ndarray]]  # Columns, each with the lines that look like refunds.
 
 FLAGS = ["cancelled", "voided", "refunded", "returns"]  # Roles whose name is the news.
+STATUSES = ["status", *FLAGS]
 CANCELLED = (
     r"cancell?(ed|ation)|void(ed)?|failed|declined|rejected|expired|storn(o|iert)|annul[éel]\w*"
     r"|anulad[oa]|cancelad[oa]|geannuleerd|batal|已?取消|отмен\w+"
@@ -55,7 +57,9 @@ def _refunded(columns: Columns, n_lines: int) -> np.ndarray:
 
 def undone(columns: Columns, n_rows: int) -> np.ndarray:
     """Where each row is a whole basket: those that are cancelled or refunded."""
-    return cancellations(marks(columns), np.arange(n_rows)) | _refunded(columns, n_rows)
+    found = cancellations(marks(columns), np.arange(n_rows)) | _refunded(columns, n_rows)
+    _ask_about_words(columns, _worded(columns), ~found)
+    return found
 
 
 def marks(columns: Columns) -> list[np.ndarray]:
@@ -92,19 +96,30 @@ def units(columns: Columns, standing: np.ndarray, options: Options) -> list[np.n
     for column in columns["quantity"]:
         readings = quantities(column, standing, options.decimal)
     for column in columns["returns"]:
-        back = abs(np.nan_to_num(values.amounts(column, options.decimal)[0]))
+        back = returned(column, readings[0], options.decimal)
         readings = [np.where(each > 0, each - back, each) for each in readings]
     is_refund = _refunded(columns, len(standing))
     sales = standing & (readings[0] > 0) & ~is_refund
     signed = _signed(columns, sales, options.decimal)
-    is_told = options.amount or options.price
-    if is_told and (sales & (signed[0].money < 0)).any():  # Then money nets the refunds out.
+    if options.names_money and (sales & (signed[0].money < 0)).any():  # Money nets refunds out.
         is_price = options.price or bare(signed[0].column.name).endswith("price")
         each = readings[0] if is_price else np.sign(readings[0])
         money = np.where(abs(signed[0].money) > 0, signed[0].money, 1e-6)
         readings = [np.where(each < 0, -abs(each * money), each * money)]
     is_refund |= _disguised(columns, signed, sales & (readings[0] > 0))
     return [np.where(is_refund, -abs(each), each) if is_refund.any() else each for each in readings]
+
+
+def returned(column: pd.Series, units: np.ndarray, decimal: str | None) -> np.ndarray:
+    """How many of each line's units came back. A plain yes means all of them."""
+    back = abs(values.money(column, decimal)[0])
+    if (unread := np.isnan(back)).any():
+        words = column[unread].astype(object)
+        if (bad := values.matches(words, r".*[1-9].*")).any():
+            found = f"{column.name!r} should hold numbers, but {values.first_cell(words, bad)}."
+            raise BasketError(f"{found} Mend it, or give ", Option("status", False), ".")
+        back[unread] = _flagged(words) * abs(units[unread])
+    return back
 
 
 class Signed(NamedTuple):
@@ -127,24 +142,29 @@ def _signed(columns: Columns, sales: np.ndarray, decimal: str | None) -> list[Si
 def _disguised(columns: Columns, signed: list[Signed], sales: np.ndarray) -> np.ndarray:
     """Of the lines that pass for sales, those where a word and a minus sign agree on a refund."""
     minus = [(each.column, sales & (each.money < 0)) for each in signed]
-    worded = [(each, sales & _is_short_for_refund(each)) for each in columns["words"]]
+    worded = _worded(columns)
     is_minus = sales & np.any([lines for _, lines in minus], axis=0)
     refunds = is_minus & np.any([lines for _, lines in worded], axis=0)
     for column in columns["described"] if is_minus.any() else []:  # A coupon is no refund.
         is_minus[is_minus] = ~values.matches(column[is_minus].astype(object), CHARGE.pattern)
     role = "amount" if columns["quantity"] else "quantity"
     _ask(role, [(column, lines & is_minus & ~refunds) for column, lines in minus], False)
-    known = [each.name for name in ["status", *FLAGS] for each in columns[name]]
-    _ask("status", [(column, lines & ~refunds) for column, lines in worded], [*known, False][0])
+    _ask_about_words(columns, worded, sales & ~refunds)
     return refunds
 
 
-def _is_short_for_refund(column: pd.Series) -> np.ndarray:
+def _worded(columns: Columns) -> Signs:
     """In a column of unknown use, "Sales return" counts, and a whole sentence does not."""
-    return _says(column, f"{CANCELLED}|{REFUNDED}") & values.matches(column, r"\S*( \S+){0,2}")
+    words, short = f"{CANCELLED}|{REFUNDED}", r"\S*( \S+){0,2}"
+    return [(each, _says(each, words) & values.matches(each, short)) for each in columns["words"]]
 
 
-def _ask(role: str, signs: list[tuple[pd.Series, np.ndarray]], otherwise: Any) -> None:
+def _ask_about_words(columns: Columns, worded: Signs, sales: np.ndarray) -> None:
+    known = [each.name for role in STATUSES for each in columns[role]]
+    _ask("status", [(column, lines & sales) for column, lines in worded], [*known, False][0])
+
+
+def _ask(role: str, signs: Signs, otherwise: Any) -> None:
     if doubted := [(column, lines) for column, lines in signs if lines.any()]:
         raise BasketError(
             f"{doubted[0][0].name!r} suggests refunds: {values.first_cell(*doubted[0])}. Give ",

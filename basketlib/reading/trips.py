@@ -9,7 +9,7 @@ import pandas as pd
 from basketlib._base import values
 from basketlib._base.account import Account
 from basketlib._base.errors import BasketError, Message, Option, listing
-from basketlib._base.tables import count_varied
+from basketlib._base.tables import count_several, count_varied
 from basketlib.reading.options import Options
 from basketlib.reading.refunds import Columns
 from basketlib.reading.suspects import check_not_rounded
@@ -19,7 +19,7 @@ MOST_SPANNING = 0.2  # Of the baskets with several lines. A few may well run pas
 
 def basket_labels(column: pd.Series) -> pd.Series:
     """Ids are told apart by their case, and a word such as NULL is no id."""
-    labels = values.ids(column)
+    labels = values.labels(column, keep_case=True)[0]
     if (found := labels.cat.categories).dtype.kind != "i":
         is_missing = found.astype(str).str.fullmatch(values.MISSING, case=False)
         labels = labels.cat.remove_categories(found[is_missing]) if is_missing.any() else labels
@@ -58,16 +58,11 @@ def read_times(
     found: list[pd.Series], needed: np.ndarray, options: Options, account: Account
 ) -> pd.Series | None:
     """Dates that nobody asked for may be left out, but never guessed."""
-    if not found:
-        return None
-    try:
-        times = values.times(found[0].where(needed), options.dayfirst)
-        return times.dt.tz_localize(None).dt.as_unit("us")
-    except BasketError as error:
-        if options.time is not None:
-            raise
-        account.suspect.append(Message("The dates were not used. ", error.message))
-        return None
+    if found:
+        with account.optional("dates", options.time is not None):
+            times = values.times(found[0].where(needed), options.dayfirst)
+            return times.dt.tz_localize(None).dt.as_unit("us")
+    return None
 
 
 def check_one_trip_each(
@@ -80,7 +75,6 @@ def check_one_trip_each(
 ) -> None:
     """A basket that spans days or shops is really a customer, or a number that is used again."""
     keys, rows = [key.name for key in columns["basket"]], rows[sold]
-    several = np.count_nonzero(np.bincount(rows) > 1)
     spans = [(place, values.labels(place)[0].cat.codes.to_numpy()) for place in columns["place"]]
     # An order's lines stand together, even if a date of unknown use, such as a delivery's, varies.
     is_scattered = np.count_nonzero(np.diff(rows)) >= np.count_nonzero(np.bincount(rows))
@@ -90,7 +84,7 @@ def check_one_trip_each(
     for column, codes in spans:
         if spanning := count_varied(rows, codes[sold]):
             finding = spanning_found(spanning, keys, column.name)
-            if options.basket is None and spanning > MOST_SPANNING * several:
+            if options.basket is None and spanning > MOST_SPANNING * count_several(rows):
                 otherwise = Option("basket", keys[0])
                 raise BasketError(finding, " If it really is the basket, give ", otherwise, ".")
             account.suspect.append(finding)

@@ -5,12 +5,25 @@ Run it with no arguments to list its tasks.
 
 import hashlib
 import os
+import platform
 import signal
 import subprocess
 import sys
 import venv
 from pathlib import Path
 from typing import NamedTuple
+
+# An old Python must get as far as this message, so the file keeps to the syntax of 3.6.
+PYTHONS, WHERE = ["3.11", "3.12", "3.13", "3.14"], ""
+if (sys.platform, platform.machine()) == ("darwin", "x86_64"):  # Numba has no later wheels there.
+    PYTHONS, WHERE = PYTHONS[:3], " on an Intel Mac"
+DOWNLOADS = "https://www.python.org/downloads/"
+if "{}.{}".format(*sys.version_info) not in PYTHONS:
+    sys.exit(
+        f"The course needs Python {PYTHONS[0]} to {PYTHONS[-1]}{WHERE}, and this is "
+        f"{platform.python_version()}. Get {PYTHONS[-1]} from {DOWNLOADS} and run:\n"
+        f"    {'py -' if os.name == 'nt' else 'python'}{PYTHONS[-1]} {' '.join(sys.argv)}"
+    )
 
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
@@ -51,20 +64,85 @@ TASKS = {
 # fmt: on
 
 
-def install(pins: str) -> None:
-    """Install one list of pins and the package, unless just that is already done."""
-    recipe = (ROOT / pins).read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)
-    receipt = ENVIRONMENT / f"installed-{hashlib.sha256(recipe).hexdigest()[:16]}"
-    if receipt.exists() and PYTHON.exists():
-        return
-    if not PYTHON.exists():
-        venv.create(ENVIRONMENT, symlinks=os.name != "nt")
+def output(*call: object) -> str:
+    """What a program prints, or nothing if it fails or is not there."""
+    try:
+        return subprocess.check_output(list(map(str, call)), stderr=subprocess.DEVNULL, text=True)
+    except (OSError, subprocess.CalledProcessError):
+        return ""
+
+
+def environments_python() -> str:
+    """The version of the Python in .venv, if it runs, and keeps its packages in there."""
+    program = "import sys; sys.prefix == sys.base_prefix or print('%d.%d' % sys.version_info[:2])"
+    return output(PYTHON, "-I", "-c", program).strip()
+
+
+def find_pip() -> list[str]:
+    """This Python's pip, if it can install elsewhere; or else one inside .venv."""
+    outside = [sys.executable, "-m", "pip", "--python", str(PYTHON)]
+    if output(*outside, "--version"):
+        return outside
+    inside = [str(PYTHON), "-m", "pip"]
+    if not output(*inside, "--version"):
+        output(PYTHON, "-m", "ensurepip")
+    if not output(*inside, "--version"):
+        sys.exit(
+            "This Python has no pip (22.3 or later), and cannot make one. On Debian or Ubuntu, run "
+            f"`sudo apt install python3-venv`. Elsewhere, get Python from {DOWNLOADS} "
+            "Then run this again."
+        )
+    return inside
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def install_pins(pins: str) -> Path:
+    """Install one list of pins and the package, unless just that is done. Returns the receipt."""
+    recipe = [(ROOT / name).read_bytes() for name in [pins, "pyproject.toml"]]
+    receipt = ENVIRONMENT / f"installed-{fingerprint(recipe, str(ROOT), environments_python())}"
+    if receipt.exists():
+        return receipt
+    call = [*find_pip(), "install", "--quiet", "pip", "--requirement", pins, "--editable", "."]
     print(f"Installing {pins} into {ENVIRONMENT}. This happens once.", flush=True)
-    # This Python's own pip does the work, since some systems cannot put one in a new environment.
-    pip = [sys.executable, "-m", "pip", "--python", str(PYTHON), "install", "--quiet"]
-    if subprocess.call([*pip, "pip", "--requirement", pins, "--editable", "."], cwd=ROOT):
-        sys.exit("The installation failed, as pip explains above. Mend that, and run this again.")
-    receipt.touch()
+    begun = receipt.with_suffix(".begun")
+    if begun.exists():  # pip would take a package that it left half written for a whole one.
+        call.append("--force-reinstall")
+    begun.touch()
+    if subprocess.call(call, cwd=ROOT):
+        sys.exit(
+            "The installation failed, as pip explains above. Mend that, and run this again. "
+            f"To start afresh, delete {ENVIRONMENT} first."
+        )
+    begun.replace(receipt)
+    return receipt
+
+
+def warm_up(receipt: Path) -> None:
+    """Compile the kernels, unless neither the library nor the pins have changed since."""
+    sources = sorted((ROOT / "basketlib").rglob("*.py"))
+    state = fingerprint(receipt.name, [path.stat().st_mtime for path in sources])
+    note = ENVIRONMENT / "compiled"
+    if note.exists() and note.read_text() == state:
+        return
+    print("Compiling the library, so that no lesson has to.", flush=True)
+    # If this fails the course still opens, and each kernel is compiled when it is first called.
+    if subprocess.call([str(PYTHON), "-P", str(ROOT / "binder/warm_up.py")]) == 0:
+        note.write_text(state)
+
+
+def install(lists: list[str]) -> None:
+    if environments_python() not in PYTHONS:
+        if ENVIRONMENT.exists():
+            print(f"{ENVIRONMENT} has no Python that will do, so it is made again.", flush=True)
+        venv.create(ENVIRONMENT, clear=True, symlinks=os.name != "nt")
+    try:
+        receipts = [install_pins(pins) for pins in lists]
+        warm_up(receipts[0])
+    except KeyboardInterrupt:
+        sys.exit("Set-up was interrupted. Run this again to finish it.")
 
 
 def usage(tasks: dict[str, Task]) -> str:
@@ -93,11 +171,8 @@ def main(name: str = "", *given: str) -> None:
     tasks = {name: task for name, task in TASKS.items() if (ROOT / task.needs).exists()}
     if name not in tasks:
         sys.exit(usage(tasks))
-    if not (3, 11) <= sys.version_info[:2] <= (3, 13):
-        sys.exit(f"The course needs Python 3.11, 3.12 or 3.13. This is {sys.version.split()[0]}.")
     task, extra, folder = tasks[name], list(given), Path.cwd()
-    for pins in task.pins:
-        install(pins)
+    install(task.pins)
     environment = dict(os.environ, PATH=f"{PYTHON.parent}{os.pathsep}{os.environ.get('PATH', '')}")
     if name == "course":
         extra = [*opening(), *extra]
@@ -109,7 +184,8 @@ def main(name: str = "", *given: str) -> None:
     for command in task.commands:
         # With -P, a file in the user's folder cannot stand in for a module of the same name.
         call = [str(PYTHON), "-P", "-m", *command.split(), *extra]
-        if status := subprocess.call(call, cwd=folder, env=environment):
+        status = subprocess.call(call, cwd=folder, env=environment)
+        if status:
             sys.exit(status)
 
 

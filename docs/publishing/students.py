@@ -12,7 +12,8 @@ LESSONS, FIRST_PAGE = None, "README.md"
 LEFT_OUT = r"(solution|answer)s?\b.*"
 MANUAL = ["glossary", "api", "reading", "report", "partitions", "migrating", "method", "benchmarks"]
 LIBRARY = ["basketlib/**/*.py", "basketlib/*/*.html", "basketlib/*/*.js", "basketlib/py.typed"]
-SET_UP = ["binder/run.py", "binder/postBuild", "binder/runtime.txt", "binder/*_config.json"]
+SET_UP = ["binder/run.py", "binder/warm_up.py", "binder/postBuild", "binder/start"]
+SET_UP += ["binder/runtime.txt", "binder/*_config.json"]
 SET_UP += ["pyproject.toml", "requirements.txt", "LICENSE"]
 
 

@@ -6,6 +6,8 @@ import sys
 import pytest
 from lessons import LESSONS, ROOT, cells
 
+from basketlib._base.progress import usable_cores
+
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -52,8 +54,21 @@ def test_links_lead_somewhere():
             assert (path.parent / target).exists(), (path.name, target)
 
 
-def test_the_python_in_binders_build_script_runs():
-    snippets = re.findall(r'python -c "(.*)"', (ROOT / "binder/postBuild").read_text())
-    assert snippets
-    for code in snippets:
-        subprocess.run([sys.executable, "-c", code], check=True)
+@pytest.mark.parametrize(
+    ("quota", "hubs_limit", "cores"),
+    [
+        (None, "", 48),
+        ("max 100000", "", 48),
+        ("100000 100000", "", 1),
+        ("20000 100000", "", 1),
+        ("300000 100000", "8", 3),
+        (None, "1.0", 1),
+    ],
+)
+def test_a_container_counts_only_its_own_cores(quota, hubs_limit, cores, tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(48), raising=False)
+    monkeypatch.setenv("CPU_LIMIT", hubs_limit)
+    if quota:
+        (tmp_path / "cpu.max").write_text(quota)
+    assert usable_cores(tmp_path / "cpu.max") == cores

@@ -5,13 +5,28 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
-THREADS = min(4, os.cpu_count() or 1)
+
+def usable_cores(quota: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
+    """A container sees all of its host's cores, however few it may use."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    limits: list[float] = [cores or 1]
+    with suppress(KeyError, ValueError):
+        limits.append(float(os.environ["CPU_LIMIT"]))  # Set by a JupyterHub, such as Binder.
+    with suppress(OSError, ValueError):
+        allowed, period = quota.read_text().split()
+        limits.append(int(allowed) / int(period))
+    return max(1, round(min(limits)))
+
+
+THREADS = min(4, usable_cores())
 SPENT = """<i class="basketlib-spent"></i><style>.jp-OutputArea-child:has(.basketlib-spent),
 .jp-Cell-outputWrapper:has(.basketlib-spent):not(:has(* + .jp-OutputArea-child)) {
   display: none }</style>"""

@@ -90,7 +90,7 @@ def find_pip() -> list[str]:
         sys.exit(
             "This Python has no pip (22.3 or later), and cannot make one. On Debian or Ubuntu, run "
             f"`sudo apt install python3-venv`. Elsewhere, get Python from {DOWNLOADS} "
-            "Then run this again."
+            f"Then delete {ENVIRONMENT}, and run this again."
         )
     return inside
 
@@ -109,7 +109,7 @@ def install_pins(pins: str) -> Path:
     print(f"Installing {pins} into {ENVIRONMENT}. This happens once.", flush=True)
     begun = receipt.with_suffix(".begun")
     if begun.exists():  # pip would take a package that it left half written for a whole one.
-        call.append("--force-reinstall")
+        call += ["--force-reinstall", "--constraint", BASE]
     begun.touch()
     if subprocess.call(call, cwd=ROOT):
         sys.exit(

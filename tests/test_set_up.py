@@ -22,14 +22,15 @@ def build_editable(folder, *_, **__):
 """
 
 
-def write_wheel(folder, name, code=""):
+def write_wheel(folder, name, code="", version=1):
+    info, needs = f"{name}-{version}.dist-info", "Requires-Dist: jupyterlab" * (name == "tiny")
     files = {
         f"{name}.py": code,
-        f"{name}-1.dist-info/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: 1",
-        f"{name}-1.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any",
-        f"{name}-1.dist-info/RECORD": "",
+        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{needs}",
+        f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any",
+        f"{info}/RECORD": "",
     }
-    with ZipFile(folder / f"{name}-1-py3-none-any.whl", "w") as wheel:
+    with ZipFile(folder / f"{name}-{version}-py3-none-any.whl", "w") as wheel:
         for path, text in files.items():
             wheel.writestr(path, text)
 
@@ -57,13 +58,13 @@ def project(tmp_path, monkeypatch):
     return tmp_path
 
 
-def course(python=sys.executable, pretence="", **environment):
+def course(python=sys.executable, pretence="", task="course", **environment):
     """All that is printed. A session of its own keeps Ctrl-C from reaching pytest."""
     program = f"""import platform, runpy, signal, sys
 signal.signal(signal.SIGINT, signal.default_int_handler)
 {pretence}
 runpy.run_path("binder/run.py", run_name="__main__")"""
-    call, environment = [python, "-c", program, "course"], os.environ | environment
+    call, environment = [python, "-c", program, task], os.environ | environment
     done = subprocess.run(
         call, capture_output=True, text=True, env=environment, start_new_session=True
     )
@@ -93,6 +94,17 @@ def test_an_interrupted_install_is_finished_and_its_damage_mended(project):
         wheel.extractall(packages)
     (packages / "jupyterlab.py").write_text("pri")
     assert "opened" in course()
+
+
+def test_finishing_a_later_install_keeps_the_courses_pins(project):
+    write_wheel(project / "wheels", "jupyterlab", "print('too new')", version=2)
+    for name in ["docs/publishing", ".ci"]:
+        (project / name).mkdir(parents=True)
+    (project / ".ci/site.txt").touch()
+    course()
+    assert "interrupted" in course(task="site", CTRL_C="1")
+    assert "Installing .ci/site.txt" in course(task="site")
+    assert course() == "opened\n"
 
 
 @pytest.mark.parametrize("fault", ["its Python is gone", "half made"])

@@ -28,7 +28,8 @@ llvm.get_host_cpu_features = lambda: llvm.targets.FeatureMap(popcnt=True)
 CALLS = """
 import basketlib as bl
 from basketlib.catalogue.similarities import METRICS
-shop, cafe = bl.datasets.complete_journey("product_type"), bl.read_baskets("data/corner_cafe.csv")
+shop, _ = bl.datasets.complete_journey("product_type")
+cafe = bl.read_baskets("data/corner_cafe.csv", item="Product")
 for baskets in [shop[:5000], cafe, bl.simulate()[0], bl.shuffle(cafe), bl.datasets.four_baskets()]:
     for kind in ["all", "closed", "maximal"]:
         bl.frequent_itemsets(baskets, kind=kind, min_support=0.02).to_frame()

@@ -1,5 +1,9 @@
 """Call every compiled kernel once, so that Numba's cache holds it before a lesson needs it."""
 
+import os
+
+os.environ["TQDM_DISABLE"] = "1"  # Its bars would count the work, and not the compiling.
+
 import pandas as pd
 
 import basketlib as bl

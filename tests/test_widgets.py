@@ -295,3 +295,12 @@ def test_names_stay_text():
     for panel in [editor, player, explorer, browser, filler, *searches]:
         assert "<img" not in panel.readout.value
     assert "&lt;img src=x&gt;" in editor.readout.value
+
+
+def test_the_dial_stops_at_the_last_basket_that_has_a_score():
+    baskets = bl.Baskets.from_lists([[1, 2], [1, 3], [2], range(1001)])
+    with pytest.warns(UserWarning, match="Set aside"):
+        scored = bl.unusual(baskets, baskets[:3])
+    panel = widgets.alarm_dial(scored, pd.Series([False, True, False, False]))
+    panel.controls["flag"].value = panel.controls["flag"].max
+    assert "with ties <b>3</b>" in panel.readout.value

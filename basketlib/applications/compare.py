@@ -32,8 +32,7 @@ def compare(first: Baskets, second: Baskets, alpha: float = 0.05) -> pd.DataFram
     is_first = np.repeat([1.0, 0.0], [len(first), len(second)])
     holds = csr_array((np.ones(len(rows)), (rows, codes)), (len(is_first), len(items)))
     sizes, alike = np.append(first.sizes, second.sizes), np.zeros(len(is_first), int)
-    who = [np.full(len(b), np.nan) if b.customers is None else b.customers for b in (first, second)]
-    buyers = buyer_numbers(np.concatenate(who, dtype=object))
+    buyers = customer_numbers([first, second])
 
     overall = _z_scores(holds, is_first, alike, buyers)
     by_size = _z_scores(holds, is_first, np.unique(sizes, return_inverse=True)[1], buyers)
@@ -52,6 +51,12 @@ def compare(first: Baskets, second: Baskets, alpha: float = 0.05) -> pd.DataFram
         "differs": bool(2 * ndtr(-abs(size_z)) <= alpha),
     }
     return table
+
+
+def customer_numbers(logs: list[Baskets]) -> np.ndarray:
+    """As `Baskets.customer_numbers`, for several logs laid end to end."""
+    who = [np.full(len(log), np.nan) if log.customers is None else log.customers for log in logs]
+    return buyer_numbers(np.concatenate(who, dtype=object))
 
 
 def _z_scores(

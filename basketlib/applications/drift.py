@@ -9,7 +9,7 @@ import pandas as pd
 
 from basketlib._base.checks import check_number, seeded
 from basketlib._base.errors import BasketError
-from basketlib._base.tables import buyer_numbers
+from basketlib.applications.compare import customer_numbers
 from basketlib.baskets import Baskets, check_baskets
 from basketlib.catalogue.pairs import BasketPairs, PairCounts, giants_in, pair_counts
 from basketlib.mining.results import smallest
@@ -120,7 +120,7 @@ class Tracker:
         flagged = p_values <= self.alpha
         old, new = _surprises(bonds, is_new[None])
         moved = _movers(items, old[0], new[0], excess[0] * flagged)
-        change = tree_change(*map(build_tree, sides))
+        change = _tree_change(*map(build_tree, sides))
         return Change(label, float(p_values.min()), bool(flagged.any()), change, moved)
 
     def _parts(self, items: pd.Index, n_before: int, n_now: int) -> tuple[np.ndarray, np.ndarray]:
@@ -136,21 +136,12 @@ class Tracker:
             bonds = [BasketPairs(batch, items).bonds for batch in some]
             votes = vstack([each.left.T for each in bonds], "csr")
             ticks = vstack([each.right for each in bonds], "csr")
-            customers = _customer_numbers(some)
+            customers = customer_numbers(some)
             for part in np.array_split(self._rng.permutation(customers.max() + 1), n_parts):
                 rows = np.flatnonzero(np.isin(customers, part))
                 squares.append((votes[rows].T @ ticks[rows]).toarray().astype(np.float32))
                 np.fill_diagonal(squares[-1], 0)
         return np.array(squares), np.arange(PARTS) >= PARTS - n_new
-
-
-def _customer_numbers(window: list[Baskets]) -> np.ndarray:
-    """As `Baskets.customer_numbers`, for several batches laid end to end."""
-    labels = [
-        np.full(len(batch), None) if batch.customers is None else batch.customers.to_numpy(object)
-        for batch in window
-    ]
-    return buyer_numbers(np.concatenate(labels))
 
 
 def _surprises(bonds: np.ndarray, deals: np.ndarray) -> Iterator[np.ndarray]:
@@ -182,6 +173,6 @@ def _movers(items: pd.Index, old: np.ndarray, new: np.ndarray, excess: np.ndarra
     return pd.DataFrame(rows.values(), items[list(rows)], MOVED)
 
 
-def tree_change(before: Tree, after: Tree) -> float:
+def _tree_change(before: Tree, after: Tree) -> float:
     heights = [tree.pair_distances()[1] for tree in (before, after)]
     return float(1 - np.corrcoef(heights)[0, 1]) if all(np.ptp(heights, axis=1) > 1e-12) else np.nan

@@ -15,7 +15,6 @@ from basketlib.sweeps import SCORES
 
 WORDS = {
     "adjusted_rand": "adjusted Rand index",
-    "cophenetic_correlation": "cophenetic correlation",
     "n_baskets": "baskets drawn",
     "n_items": "items in the catalogue",
     "n_categories": "categories",

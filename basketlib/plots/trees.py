@@ -98,14 +98,19 @@ def branches(tree: Tree, k: int = 20, *, title: str | None = None, ax: Axes | No
     check_number("k", k, 2, style.MOST_LABELS, whole=True)
     folded = tree.folded(k)
     ax = style.axes(ax, 11, max(2.5, 1.2 + 0.24 * len(folded.items)))
-    low, high = folded.heights[[0, -1]]
-    frame_tree(ax, len(folded.items), low - 0.1 * (high - low) - 0.001, high)
-    draw_lines(ax, folded)
-    ax.set_yticks(range(len(folded.items)), branch_labels(folded), parse_math=False)
-    ax.tick_params(axis="y", length=0)
+    draw_rows(ax, folded, branch_labels(folded))
     finding = f"{len(tree.items):,} items in {len(folded.items)} branches"
     style.name(ax, finding if title is None else title, "height")
     return ax
+
+
+def draw_rows(ax: Axes, tree: Dendrogram, labels: list[str]) -> None:
+    """A tree whose heights fill the axes, with these labels from the top down."""
+    low, high = tree.heights[[0, -1]]
+    frame_tree(ax, len(labels), low - 0.1 * (high - low) - 0.001, high)
+    draw_lines(ax, tree)
+    ax.set_yticks(range(len(labels)), labels, parse_math=False)
+    ax.tick_params(axis="y", length=0)
 
 
 def branch_labels(folded: Dendrogram) -> list[str]:

@@ -89,7 +89,7 @@ def alarm_dial(scored: pd.DataFrame, truth: pd.Series) -> Panel:
         shares = {name: f"{point[name]:.0%}" for name in ("precision", "recall")}
         return figures({"flagged, with ties": f"{point['flagged']:,.0f}"} | shares)
 
-    most = int(min(len(scored), max(10, 5 * truth.sum())))
+    most = int(min(scored["score"].count(), max(10, 5 * truth.sum())))
     controls = {
         "flag": w.IntSlider(max(1, most // 10), min=1, max=most, **labelled("Flag the top", 480)),
         "by": w.Dropdown(options=list(curves), **labelled("by", 130)),

@@ -8,12 +8,7 @@ from basketlib._base.checks import check_number
 from basketlib._base.errors import BasketError
 from basketlib.baskets import Baskets, check_baskets
 from basketlib.mining.results import spell
-from basketlib.plots.searches import (
-    draw_fp_tree,
-    draw_lattice,
-    frame_fp_tree,
-    frame_lattice,
-)
+from basketlib.plots.searches import draw_fp_tree, draw_lattice, frame_fp_tree, frame_lattice
 from basketlib.searches import apriori_steps, fp_growth_steps, fp_tree_steps
 from basketlib.widgets.controls import labelled, player
 from basketlib.widgets.live import Panel, figures, text
@@ -41,7 +36,7 @@ def apriori_player(baskets: Baskets, min_count: int) -> Panel:
             candidate, blame = next(iter(pruned.items()))
             note = f"Pruned {spell(candidate)}, since {spell(blame)} is rare"
             note += f" (and {len(pruned) - 1} more)." if len(pruned) > 1 else "."
-        return figures(shown) + text(note)
+        return figures(shown, note)
 
     level = w.IntSlider(0, 0, len(items), **labelled("Level", 280))
     least = w.IntSlider(min_count, 1, max(min_count, len(baskets)), **labelled("Minimum count"))
@@ -53,10 +48,8 @@ def apriori_player(baskets: Baskets, min_count: int) -> Panel:
 def fp_tree_player(baskets: Baskets, min_count: int) -> Panel:
     """Grow an FP-tree a basket at a time."""
     _check(baskets, min_count, "fp_tree_player")
-    lists, picture = (
-        baskets.to_lists(),
-        Picture("The FP-tree so far, with the newest path coloured", 4, (0, 0, 1, 1)),
-    )
+    lists = baskets.to_lists()
+    picture = Picture("The FP-tree so far, with the newest path coloured", 4, (0, 0, 1, 1))
     steps: list[tuple[tuple, dict]] = [((), {})]
     for path, tree in fp_tree_steps(baskets, min_count):
         steps.append((path, dict(tree.paths())))
@@ -69,7 +62,7 @@ def fp_tree_player(baskets: Baskets, min_count: int) -> Panel:
             draw_fp_tree(picture.axes[0], paths, steps[-1][1], marked)
         note = f"{spell(lists[basket - 1], 8)} goes in as {' → '.join(map(str, path)) or 'nothing'}"
         shown = {"nodes": str(len(paths)), "purchases": str(sum(paths.values()))}
-        return figures(shown) + (text(note) if basket else "The tree starts empty.")
+        return figures(shown, note if basket else "The tree starts empty.")
 
     slider = w.IntSlider(0, 0, len(baskets), **labelled("Basket", 480))
     return Panel(update, {"basket": slider}, picture, [player(slider), slider])
@@ -99,7 +92,7 @@ def fp_growth_player(baskets: Baskets, min_count: int) -> Panel:
         count = f"{total} = {found.baskets}" if len(marked) > 1 else total
         where = f"the conditional tree of {spell(found.itemset[1:])}"
         shown = {"found": text(spell(found.itemset)), "count": count}
-        return figures(shown) + text(f"in {where if found.itemset[1:] else 'the whole tree'}")
+        return figures(shown, f"in {where if found.itemset[1:] else 'the whole tree'}")
 
     slider = w.IntSlider(1, 1, len(steps), **labelled("Itemset", 480))
     return Panel(update, {"step": slider}, picture, [player(slider), slider])

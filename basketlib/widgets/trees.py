@@ -35,7 +35,7 @@ def merge_player(
             draw_tree(picture.axes[0], tree, None, truth, merges=merge)
         shown = {"clusters left": str(len(tree.items) - merge)}
         if merge == 0:
-            return figures(shown) + "Every item starts as a cluster of its own."
+            return figures(shown, "Every item starts as a cluster of its own.")
         left, right, height = merges[merge - 1]
         note = f"({spell(left, 3)}) joins ({spell(right, 3)})"
         return figures(shown | {"height": f"{height:.3f}"}, note)

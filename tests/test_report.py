@@ -15,6 +15,7 @@ from lessons import ROOT
 
 import basketlib as bl
 from basketlib._base.errors import Option
+from basketlib.applications.pairings import families
 from basketlib.report.command import as_flag, main
 
 CAFE = str(ROOT / "notebooks/data/corner_cafe.csv")
@@ -348,6 +349,32 @@ def test_a_category_settles_the_family(sales):
     rules = bl.summarise(read(sales, categories=aisles), max_len=2).rules
     for rule in rules.itertuples():
         assert (rule.family == "within") == (rule.antecedents[0][0] == rule.consequents[0][0])
+
+
+@pytest.mark.parametrize(("others", "family"), [(0, "within"), (9, "across")])
+def test_one_word_makes_a_family_only_if_it_is_rare(others, family):
+    names = [f"{'Regency' if i < others else 'Odd'} {i}" for i in range(300)]
+    lists = [["Regency Teapot Roses", "Regency Cake Stand"]] * 9 + [[name] for name in names]
+    rules = pd.DataFrame({"antecedents": [(lists[0][0],)], "consequents": [(lists[0][1],)]})
+    assert families(rules, bl.Baskets.from_lists(lists), pd.Series()) == [family]
+
+
+def test_a_share_under_a_tenth_is_not_shown_as_a_tenth():
+    page = bl.report.page(bl.summarise(bl.Baskets.from_lists([["a"]] * 96 + [["b"]] * 904)))
+    assert "96 baskets, 9.6%" in page
+
+
+def test_a_group_names_each_item_once_and_is_drawn_with_whole_names():
+    baskets, _ = bl.simulate(n_items=48, n_categories=6)
+    long = {item: f"Large, boxed item number {i:02}" for i, item in enumerate(baskets.items)}
+    page = bl.report.page(bl.summarise(baskets.roll_up(long), max_len=2))
+    groups = texts(page, "<div><h3>(.*?)</div>")
+    assert len(groups) == 6
+    for group in groups:
+        shown = re.findall(r"number (\d+)", group)
+        assert len(shown) == len(set(shown)) == 6
+        assert group.endswith("and 2 more")
+    assert all(row.endswith(", …") and row.count("…") == 1 for row in picture_of(page))
 
 
 def test_what_a_file_cannot_support_is_left_off_with_the_column_that_it_needs(sales):

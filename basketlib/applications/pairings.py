@@ -1,6 +1,7 @@
 """Rules as a manager wants them: once each, best first, and told apart by product family."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
@@ -17,6 +18,7 @@ from basketlib.mining.takings import takings_of
 MOST_ITEMSETS = 5000
 MOST_RULES = 100_000
 MIN_COUNT = 5
+RARE_WORD = 0.01  # As a share of the names. Such a word tends to name a range: Regency.
 FILLERS = {"and", "the", "with", "for", "set", "pack"}
 
 
@@ -67,23 +69,26 @@ def _is_lopsided(rules: pd.DataFrame, baskets: Baskets) -> pd.Series:
 def families(rules: pd.DataFrame, baskets: Baskets, groups: pd.Series) -> list[str]:
     """For each rule, "within" a family or "across" two. It is blank if there are only codes.
 
-    A family is a category. Without one, two items are kin if their names share two words, or one
-    word if they are in one group, or if the last word is half a name: Mango Chutney, Lime Chutney.
+    A family is a category. Without one, two items are kin if their names share two words. One is
+    enough if it is rare, or they are in one group, or it ends both and is half a name, as in Mango
+    Chutney and Lime Chutney.
     """
     filed = {} if baskets.categories is None else baskets.categories.to_dict()
     filed = {item: category for item, category in filed.items() if category != "(none)"}
     words, group_of = {item: _words(item) for item in baskets.items.tolist()}, groups.to_dict()
     if not filed and sum(map(bool, words.values())) < len(words) / 2:
         return [""] * len(rules)
+    uses = Counter(word for name in words.values() for word in set(name))
 
     def are_kin(a: Hashable, b: Hashable) -> bool:
         if a in filed and b in filed:
             return filed[a] == filed[b]
-        shared = len({*words[a]} & {*words[b]})
-        if shared != 1:
-            return shared > 1
+        shared = {*words[a]} & {*words[b]}
+        if len(shared) != 1:
+            return len(shared) > 1
+        is_rare = uses[shared.pop()] <= RARE_WORD * len(words)
         end_alike = words[a][-1] == words[b][-1] and min(len(words[a]), len(words[b])) <= 2
-        return end_alike or (a in group_of and group_of[a] == group_of.get(b))
+        return is_rare or end_alike or (a in group_of and group_of[a] == group_of.get(b))
 
     return [
         "within" if any(are_kin(item, right) for item in left) else "across"

@@ -104,32 +104,35 @@ def _leading(rows: Iterable[dict], *columns: str) -> list[dict]:
 def _percent(share: float) -> str:
     if 0 < share < 0.001:
         return "under 0.1%"
-    return f"{share:.1%}" if 0 < share < 0.095 or 0.995 <= share < 1 else f"{share:.0%}"
+    return f"{share:.1%}" if 0 < share < 0.0995 or 0.995 <= share < 1 else f"{share:.0%}"
 
 
 def _money(amount: float) -> str:
     return f"{amount:,.0f}" if abs(amount) >= 100 else f"{amount:,.2f}"
 
 
+def _row_name(name: str, most: int = 62) -> str:
+    """A long list of items stops after a whole one, if it can."""
+    from basketlib.plots.style import shorten
+
+    if len(name) > most and (end := name.rfind(", ", 0, most - 1)) > 0:
+        name = f"{name[:end]}, …"
+    return shorten(name, most)
+
+
 def _picture(tree: Dendrogram) -> str:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    from basketlib.plots.style import shorten
-    from basketlib.plots.trees import draw_lines, frame_tree
+    from basketlib.plots.trees import draw_rows
 
-    rows, (low, high) = len(tree.items), tree.heights[[0, -1]]
-    figure = Figure((10, 1 + 0.24 * rows), layout="constrained")
+    figure = Figure((10, 1 + 0.24 * len(tree.items)), layout="constrained")
     file = io.BytesIO()
     # Labels stay text, so that the browser can set the scripts that matplotlib's font lacks.
     with rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
         ax = figure.subplots()
-        frame_tree(ax, rows, low - 0.1 * (high - low) - 0.001, high)
-        draw_lines(ax, tree)
-        labels = [shorten(label, 62) for label in tree.items[tree.leaf_order]]
-        ax.set_yticks(range(rows), labels, parse_math=False)
-        ax.tick_params(length=0)
+        draw_rows(ax, tree, list(map(_row_name, tree.items[tree.leaf_order])))
         ax.set(xticks=[], xlabel="")
         ax.spines[:].set_visible(False)
         figure.savefig(file, format="svg", metadata={"Date": None})

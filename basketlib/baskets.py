@@ -63,7 +63,8 @@ class Baskets(Log):
         keys <<= bits
         keys |= self.codes.astype(np.uint32)
         amounts = None if self.amounts is None else self.amounts[keys.argsort(kind="stable")]
-        keys.sort()
+        if (keys[1:] <= keys[:-1]).any():
+            keys.sort()
         if (repeats := keys[1:] == keys[:-1]).any():
             firsts = np.flatnonzero(np.append(True, ~repeats))
             keys = keys[firsts]

@@ -8,7 +8,7 @@ import pandas as pd
 
 import basketlib as bl
 import basketlib.plots  # This builds matplotlib's list of fonts.
-from basketlib.catalogue.growing import LARGE
+from basketlib.catalogue.growing import LARGE_PROFILES
 from basketlib.catalogue.similarities import METRICS
 
 # Each customer comes twice.
@@ -18,6 +18,7 @@ baskets = bl.Baskets.from_frame(table, "basket", "item", customer="customer")
 bl.association_rules(baskets).significant().to_frame()
 
 # Only a large tree is grown by compiled code.
-catalogue, _ = bl.simulate(3 * LARGE, n_items=LARGE, n_categories=LARGE // 10)
+n = LARGE_PROFILES
+catalogue, _ = bl.simulate(3 * n, n_items=n, n_categories=n // 10)
 for metric in METRICS:
     bl.build_tree(catalogue, metric)

@@ -21,6 +21,7 @@ METRICS = similarities.METRICS
 @pytest.fixture
 def no_square(monkeypatch):
     monkeypatch.setattr(growing, "LARGE", 2)
+    monkeypatch.setattr(growing, "LARGE_PROFILES", 2)
 
 
 def bonds_by_hand(lists, items):
@@ -74,11 +75,33 @@ def test_profile_distance_equals_its_definition():
     assert np.allclose(ours, mixed / 2, 0, 1e-9)
 
 
-def test_the_large_eigensolver_agrees_with_the_small(journey, monkeypatch):
-    baskets = journey[0].commonest(300)
-    exact = bl.item_distances(baskets, "profile")
+def distances_by_each_eigensolver(baskets, monkeypatch):
+    dense = bl.item_distances(baskets, "profile")
     monkeypatch.setattr(profiles, "MOST_DENSE", 0)
-    assert abs(bl.item_distances(baskets, "profile") - exact).max(axis=None) < 0.005
+    sparse = bl.item_distances(baskets, "profile")
+
+    def outright(times, start, k):
+        strengths, patterns = np.linalg.eigh(times(np.eye(len(start), dtype=start.dtype)))
+        return strengths[-k:], patterns[:, -k:]
+
+    monkeypatch.setattr(profiles.lanczos, "leading", outright)
+    return dense, sparse, bl.item_distances(baskets, "profile")
+
+
+@pytest.mark.parametrize("shop", ["real", "shuffled", "few items ever meet"])
+def test_iterated_eigenvectors_agree_with_exact_ones(shop, journey, monkeypatch):
+    baskets = journey[0].commonest(1200)
+    if shop != "real":
+        baskets = bl.shuffle(baskets[:20_000]) if shop == "shuffled" else baskets[:8]
+    dense, sparse, exact = distances_by_each_eigensolver(baskets, monkeypatch)
+    assert abs(dense - exact).max(axis=None) < 0.005
+    assert abs(sparse - exact).max(axis=None) < 0.005
+
+
+def test_a_large_shop_of_equal_parts_falls_into_those_parts():
+    parts = np.arange(2700).reshape(-1, 3)
+    clusters = bl.build_tree(Baskets.from_lists(parts.tolist() * 5)).cut(900).sort_index()
+    assert (clusters.to_numpy()[parts] == clusters.to_numpy()[parts[:, :1]]).all()
 
 
 def test_profile_puts_substitutes_together():

@@ -24,6 +24,7 @@ class Clusters(NamedTuple):
     """A cluster goes by the number of one of its items, and has that row in each array."""
 
     means: np.ndarray
+    rough: np.ndarray  # The same in single precision.
     sizes: np.ndarray  # 0 once it has been absorbed,
     owner: np.ndarray  # and then this leads to the cluster that has it now.
     listed: np.ndarray
@@ -33,9 +34,9 @@ class Clusters(NamedTuple):
 
 def merges_of(vectors: np.ndarray) -> np.ndarray:
     """Rows of (cluster, the cluster that it absorbs, their mean cosine). This spoils `vectors`."""
-    n = len(vectors)
+    n, rough = len(vectors), vectors.astype(np.float32)
     lists = np.zeros((n, LISTED), np.int64), np.zeros((n, LISTED))
-    clusters = Clusters(vectors, np.ones(n), np.arange(n), *lists, np.zeros(n))
+    clusters = Clusters(vectors, rough, np.ones(n), np.arange(n), *lists, np.zeros(n))
     merges, alive, asking = np.empty((n - 1, 3)), np.arange(n), n
     with progress_bar("merging", n - 1) as bar:
         while len(alive) > 1:
@@ -50,7 +51,7 @@ def merges_of(vectors: np.ndarray) -> np.ndarray:
 
 def _search(clusters: Clusters, alive: np.ndarray, asking: int) -> None:
     """Make new lists for the first so many of those alive, from their cosines with all."""
-    means, who = clusters.means[alive].astype(np.float32), alive[:asking]
+    means, who = clusters.rough[alive], alive[:asking]
     clusters.listed[who], clusters.cosines[who] = who[:, None], -2
     floors = np.full(len(alive), 2, np.float32)  # What it takes to get on each one's list.
     floors[:asking] = -2
@@ -91,7 +92,7 @@ def _offer(clusters: Clusters, a: int, other: int, cosine: float) -> float:
 @kernel
 def _look(clusters: Clusters, a: int, b: int, others: np.ndarray) -> None:
     """Bring a's list up to date, from its own and b's. `others` is room to work in."""
-    means, _, owner, listed, cosines, bounds = clusters
+    means, _, _, owner, listed, cosines, bounds = clusters
     for at in range(LISTED):
         others[at], others[LISTED + at] = listed[a, at], listed[b, at]
         listed[a, at], cosines[a, at] = a, -2
@@ -108,7 +109,7 @@ def _look(clusters: Clusters, a: int, b: int, others: np.ndarray) -> None:
 @kernel
 def _merge(clusters: Clusters, alive: np.ndarray, merges: np.ndarray) -> None:
     """Merge the closest pair of all, again and again, until a bound might hide a closer one."""
-    means, sizes, owner, listed, cosines, bounds = clusters
+    means, rough, sizes, owner, listed, cosines, bounds = clusters
     made, others = len(sizes) - len(alive), np.empty(2 * LISTED, np.int64)
     # Clusters queue by the best cosine that they can hope for. The heap gives the lowest first.
     queue = [(-max(cosines[a, 0], bounds[a]) - BLUR, a) for a in alive]
@@ -126,6 +127,7 @@ def _merge(clusters: Clusters, alive: np.ndarray, merges: np.ndarray) -> None:
             made, share = made + 1, sizes[b] / (sizes[a] + sizes[b])
             for axis in range(means.shape[1]):
                 means[a, axis] += share * (means[b, axis] - means[a, axis])
+                rough[a, axis] = means[a, axis]
             bounds[a] += share * (bounds[b] - bounds[a])
             sizes[a], sizes[b], owner[b] = sizes[a] + sizes[b], 0, a
             _look(clusters, a, b, others)

@@ -9,11 +9,12 @@ import pandas as pd
 from basketlib._base.errors import BasketError, Message, Option
 from basketlib._base.progress import in_threads
 from basketlib.catalogue.pairs import PairCounts
-from basketlib.catalogue.profiles import profiles
+from basketlib.catalogue.profiles import MOST_DENSE, profiles
 from basketlib.catalogue.similarities import SIMILARITIES, distance_square
 from basketlib.linkage import link
 
 LARGE = 2000  # From this many items, average linkage does without the square.
+LARGE_PROFILES = MOST_DENSE + 1  # Profiles need no compiled code below this.
 MAX_ITEMS = 300_000
 
 
@@ -36,7 +37,8 @@ def common_enough(pairs: PairCounts, min_count: int) -> tuple[PairCounts, pd.Ind
 
 
 def grow(pairs: PairCounts, metric: str, linkage: str, use_names: bool) -> Grown:
-    if linkage != "average" or len(pairs.items) < LARGE:
+    large = LARGE_PROFILES if metric == "profile" else LARGE
+    if linkage != "average" or len(pairs.items) < large:
         return Grown(*link(distance_square(pairs, metric, use_names), linkage))
     if metric == "profile":
         return _from_vectors(profiles(pairs, use_names))
@@ -66,7 +68,7 @@ def _from_vectors(vectors: np.ndarray) -> Grown:
     n = len(vectors)
     squares = (((vectors.T @ vectors) ** 2).sum() + 2 * (vectors.sum(axis=0) ** 2).sum()) / 4
     squares = (squares + n * n / 4 - n) / 2  # Of the similarities, which are (1 + cosine) / 2.
-    merges = _shortlists.merges_of(vectors)
+    merges = _shortlists.merges_of(np.ascontiguousarray(vectors))
     merges[:, 2] = (1 + merges[:, 2]) / 2
     return _in_order(merges, squares)
 

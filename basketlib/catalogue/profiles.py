@@ -7,15 +7,15 @@ and its own positive surprises, which tell apart the groups that are too many or
 """
 
 import re
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from basketlib._base.progress import THREADS
 from basketlib.catalogue import lanczos
-from basketlib.catalogue.pairs import PairCounts
+from basketlib.catalogue.lanczos import Times
+from basketlib.catalogue.pairs import PairCounts, Pairs
 
 CUSHION = 4  # In meetings, each of this shop's usual weight.
 MOST_PATTERNS = 96
@@ -29,9 +29,9 @@ def profiles(pairs: PairCounts, use_names: bool = False) -> np.ndarray:
     n = len(pairs.items)
     vectors = np.zeros((n, 0))
     if pairs.totals.any():
-        square, own = _surprises(pairs)
+        times, own = _surprises(pairs)
         wanted = min(MOST_PATTERNS, max(n // 4, min(32, (n + 1) // 2)), n - 1)
-        vectors = _unit(np.hstack([_patterns(square, n, wanted), OWN_SHARE**0.5 * _unit(own)]))
+        vectors = _unit(np.hstack([_patterns(times, n, wanted), OWN_SHARE**0.5 * _unit(own)]))
         vectors[pairs.totals == 0] = 0
     if use_names:
         vectors = _unit(np.hstack([vectors, _spellings(pairs.items)]))
@@ -44,55 +44,44 @@ def _unit(rows: np.ndarray) -> np.ndarray:
     return rows
 
 
-def _surprises(pairs: PairCounts) -> tuple[Any, np.ndarray]:
-    """The square of surprises, and each row's positive part. An item's own cell is its largest.
+def _surprises(pairs: PairCounts) -> tuple[Times, np.ndarray]:
+    """What multiplies by the square of surprises, and each row's positive part."""
+    n, kind = len(pairs.items), pairs.chance.kind
+    cushion = CUSHION * pairs.chance.usual_weight
+    table = np.log1p(pairs.chance.table.mean / cushion)
+    seen = ((i, j, np.log1p(bonds / cushion)) for i, j, bonds in pairs.bonded() if len(i))
+    if n > MOST_DENSE:
+        return _unwritten(seen, table.astype(np.float32), kind)
+    square = (-table)[kind][:, kind]
+    for i, j, values in seen:
+        square[i, j] = square[j, i] = square[i, j] + values
+    np.fill_diagonal(square, 0)
+    np.fill_diagonal(square, square.max(axis=1))  # An item's own cell is its largest.
+    positive = np.maximum(square, 0)
+    return square.dot, positive if n <= MOST_EXACT else positive @ _directions(n, 64)
 
-    The square is ln(1 + W/a), which is sparse, less ln(1 + E/a), which a small table holds. So a
-    large one is not written out, and a function that multiplies by it stands in.
-    """
+
+def _unwritten(seen: Iterable[Pairs], table: np.ndarray, kind: np.ndarray) -> tuple[Times, Any]:
+    """The same for a large square: ln(1 + W/a) is sparse, and a small table has ln(1 + E/a)."""
     from scipy.sparse import csr_array
 
-    n, kind = len(pairs.items), pairs.chance.kind
-    number: Any = np.float64 if n <= MOST_DENSE else np.float32
-    cushion = CUSHION * pairs.chance.usual_weight
-    table = np.log1p(pairs.chance.table.mean / cushion).astype(number)
-    directions = np.eye(n) if n <= MOST_EXACT else _directions(n, 64).astype(number)
-    bands, largest, positive = [], np.zeros(n), np.zeros(directions.shape)
-    for i, j, bonds in pairs.bonded():
-        if len(i):
-            rows, seen = slice(i[0], i[-1] + 1), np.log1p(bonds / cushion).astype(number)
-            above = np.maximum(seen - table[kind[i], kind[j]], 0)
-            np.maximum.at(largest, i, above.astype(float))
-            np.maximum.at(largest, j, above.astype(float))
-            shape = rows.stop - rows.start, n
-            band, gains = (csr_array((each, (i - i[0], j)), shape) for each in (seen, above))
-            bands.append((rows, band, band.T))
-            positive[rows] += gains @ directions
-            positive += gains.T @ directions[rows]
-    positive += largest[:, None] * directions
-    own = (largest + table[kind, kind]).astype(number)
+    from basketlib.catalogue import _products  # Numba is slow to import.
 
-    if n <= MOST_DENSE:
-        half = np.diag(own / 2)
-        for rows, band, _ in bands:
-            half[rows] += band.toarray()
-        return half + half.T - table[kind][:, kind], positive
-
-    kinds = csr_array((np.ones(n, number), (kind, np.arange(n))))
+    n, directions = len(kind), _directions(len(kind), 64)
+    bands, largest, positive = [], np.zeros(n, np.float32), np.zeros_like(directions)
+    for i, j, values in seen:
+        bands.append(band := _products.band_of(i, j, values.astype(np.float32)))
+        above = np.maximum(band.values - table[kind[i], kind[j]], 0)
+        np.maximum.at(largest, i, above)
+        np.maximum.at(largest, j, above)
+        _products.add_product(band._replace(values=above), directions, positive)
+    own = (largest + table[kind, kind])[:, None]
+    kinds = csr_array((np.ones(n, np.float32), (kind, np.arange(n))))
 
     def times(columns: np.ndarray) -> np.ndarray:
-        def share(first: int) -> np.ndarray:
-            product = np.zeros_like(columns)
-            for rows, band, mirror in bands[first::THREADS]:
-                product[rows] += band @ columns
-                product += mirror @ columns[rows]
-            return product
+        return _products.times(bands, columns) + own * columns - (table @ (kinds @ columns))[kind]
 
-        with ThreadPoolExecutor(THREADS) as pool:
-            sparse = sum(pool.map(share, range(THREADS)))
-        return sparse + own[:, None] * columns - (table @ (kinds @ columns))[kind]
-
-    return times, positive
+    return times, (positive + largest[:, None] * directions).astype(float)
 
 
 def _directions(n: int, length: int) -> np.ndarray:
@@ -100,17 +89,14 @@ def _directions(n: int, length: int) -> np.ndarray:
     return np.random.default_rng(0).standard_normal((n, length), np.float32)
 
 
-def _patterns(square: Any, n: int, k: int) -> np.ndarray:
+def _patterns(times: Times, n: int, k: int) -> np.ndarray:
     """Each item's place in the k leading eigenvectors, as a row of length 1 or of zeros."""
     from scipy.linalg import eigh
 
-    start = _directions(n, lanczos.BLOCK)
     if n <= MOST_EXACT:
-        strengths, patterns = eigh(square, subset_by_index=(n - k - 1, n - 1), overwrite_a=True)
-    elif n <= MOST_DENSE:
-        strengths, patterns = lanczos.leading(square.dot, start.astype(float), k + 1)
+        strengths, patterns = eigh(times(np.eye(n)), subset_by_index=(n - k - 1, n - 1))
     else:
-        strengths, patterns = lanczos.leading(square, start, k + 1)
+        strengths, patterns = lanczos.leading(times, _directions(n, lanczos.BLOCK), k + 1)
     # Weights fade to nothing at the last pattern, so that the cut-off is no cliff. The fourth
     # root stops the few broadest patterns from drowning the many narrow ones.
     above = strengths - max(strengths.min(), 0)

@@ -5,6 +5,7 @@ import time
 import warnings
 from collections.abc import Callable
 from functools import partial
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -23,13 +24,15 @@ def drawn(plot: Callable, *arguments: Any) -> None:
     plt.close("all")
 
 
-def calls(settings: dict[str, Any]) -> dict[str, Callable]:
+def calls(settings: dict[str, Any], folder: str) -> dict[str, Callable]:
     baskets, truth = bl.simulate(seed=5, **settings)
     lists, some, half = baskets.to_lists(), baskets.item_counts().index[:3], len(baskets) // 2
     lines = pd.DataFrame({"order": baskets.rows, "item": baskets.items[baskets.codes]})
     rows = [",".join(map(str, each)) for each in lists]
     long, wide = lines.to_csv(index=False).encode(), "\n".join(rows).encode()
     rules = bl.association_rules(baskets, 0.001, 0.1, 3)
+    till = bl.Baskets.from_frame(lines.assign(took=2.5), "order", "item", amount="took")
+    priced = rules.measured_on(till)
     tree, helper, summary = bl.build_tree(baskets), bl.Recommender(baskets), bl.summarise(baskets)
     plan, tracker = bl.plan_shelves(tree, 100), bl.Tracker()
     tracker.add(baskets[:half])
@@ -63,8 +66,12 @@ def calls(settings: dict[str, Any]) -> dict[str, Callable]:
         "walks": partial(bl.walks, plan, baskets),
         "Tracker.add, half the log": partial(tracker.add, baskets[half:]),
         "unusual": partial(bl.unusual, baskets, baskets),
+        "substitutes": partial(bl.substitutes, baskets),
+        "compare": partial(bl.compare, baskets[:half], baskets[half:]),
+        "worth": priced.worth,
         "summarise": partial(bl.summarise, baskets),
         "report.page": partial(bl.report.page, summary),
+        "report.write, a workbook": partial(bl.report.write, summary, f"{folder}/report.xlsx"),
         "plots.dendrogram": partial(drawn, bl.plots.dendrogram, tree, 6, truth),
         "plots.branches": partial(drawn, bl.plots.branches, tree),
         "plots.rule_scatter": partial(drawn, bl.plots.rule_scatter, rules),
@@ -75,9 +82,10 @@ def calls(settings: dict[str, Any]) -> dict[str, Callable]:
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     plt.switch_backend("agg")
+    scratch = TemporaryDirectory()
     taken: dict[str, list[str]] = {}
     for settings in LOGS.values():
-        for name, call in calls(settings).items():
+        for name, call in calls(settings, scratch.name).items():
             start = time.perf_counter()
             call()
             taken.setdefault(name, []).append(f"{time.perf_counter() - start:.2f}")

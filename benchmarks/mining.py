@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
@@ -39,33 +40,39 @@ def peers(name: str, count: int) -> dict:
     return {tool: run for tool, run in MINERS.items() if tool != "rusket eclat" or suits}
 
 
+def as_table(run: Callable, *case: Any) -> pd.DataFrame:
+    return run(*case).to_frame()
+
+
 def itemsets(folder: Path) -> None:
+    """rusket ends in arrays, as our result does. pyfim ends in tuples, as `to_frame()` does."""
+    arrays, tuples = ["rusket, ms", "basketlib, ms"], ["pyfim, ms", "With `to_frame()`, ms"]
     for title, cases in [("High support", HIGH), ("Low support", LOW), ("Other inputs", OTHER)]:
-        header(title, "Itemsets", "rusket, ms", "pyfim, ms", "basketlib, ms", "Times as fast")
+        header(title, "Itemsets", *arrays, "Times as fast", *tuples, "Times as fast")
         ratios = []
         for name, count in cases:
             frame = load(name, folder)
-            ms = race(
-                {tool: partial(run, frame, count) for tool, run in peers(name, count).items()}, 5
-            )
-            best = [
+            tools = peers(name, count) | {"table": partial(as_table, with_basketlib)}
+            ms = race({tool: partial(run, frame, count) for tool, run in tools.items()}, 3)
+            rusket, pyfim = (
                 min(t for tool, t in ms.items() if peer in tool) for peer in ("rusket", "pyfim")
-            ]
-            ratios.append(min(best) / ms["basketlib"])
-            found = f"{len(with_basketlib(frame, count)):,}"
-            row(f"{name} {count:,}", found, *best, ms["basketlib"], ratios[-1])
-        row("geometric mean", "", "", "", "", geometric_mean(ratios))
+            )
+            ratios.append(pair := (rusket / ms["basketlib"], pyfim / ms["table"]))
+            times = rusket, ms["basketlib"], pair[0], pyfim, ms["table"], pair[1]
+            row(f"{name} {count:,}", f"{len(with_basketlib(frame, count)):,}", *times)
+        first, second = map(geometric_mean, zip(*ratios, strict=True))
+        row("geometric mean", "", "", "", first, "", "", second)
 
 
 def condensed(folder: Path) -> None:
-    header("Closed and maximal", "Itemsets", "pyfim, ms", "basketlib, ms", "Times as fast")
+    header("Closed and maximal", "Itemsets", "pyfim, ms", "With `to_frame()`, ms", "Times as fast")
     for name, count in LOW:
         frame = load(name, folder)
         for kind in ["closed", "maximal"]:
             runners = {
                 m: partial(with_pyfim, m, frame, count, target=kind) for m in ("eclat", "fpgrowth")
             }
-            ms = race(runners | {"ours": partial(with_basketlib, frame, count, kind)}, 3)
+            ms = race(runners | {"ours": partial(as_table, with_basketlib, frame, count, kind)}, 3)
             best, found = min(ms["eclat"], ms["fpgrowth"]), len(with_basketlib(frame, count, kind))
             row(f"{name} {count:,}, {kind}", f"{found:,}", best, ms["ours"], best / ms["ours"])
 
@@ -82,37 +89,18 @@ def their_rules(method: str, frame: pd.DataFrame, count: int, confidence: float)
 
 
 def rules(folder: Path) -> None:
-    steps = ["to_frame", "non_redundant", "significant"]
-    header(
-        "Rules",
-        "Found",
-        "pyfim, ms",
-        "basketlib, ms",
-        "Times as fast",
-        *(f"then `{s}()`" for s in steps),
-    )
+    steps = ["non_redundant", "significant"]
+    ours = ["With `to_frame()`, ms", "Times as fast", "Without, ms"]
+    header("Rules", "Found", "pyfim, ms", *ours, *(f"then `{s}()`" for s in steps))
     for name, count, confidence in RULES:
         case = load(name, folder), count, confidence
-        runners = {m: partial(their_rules, m, *case) for m in ("eclat", "fpgrowth")}
+        runners: dict = {m: partial(their_rules, m, *case) for m in ("eclat", "fpgrowth")}
+        runners |= {"table": partial(as_table, our_rules, *case), "ours": partial(our_rules, *case)}
         found = our_rules(*case)
-        ms = race(
-            runners | {"ours": partial(our_rules, *case)} | {s: getattr(found, s) for s in steps}, 3
-        )
+        ms = race(runners | {s: getattr(found, s) for s in steps}, 3)
         best = min(ms["eclat"], ms["fpgrowth"])
-        times = best, ms["ours"], best / ms["ours"], *(ms[step] for step in steps)
+        times = best, ms["table"], best / ms["table"], ms["ours"], *(ms[step] for step in steps)
         row(f"{name} {count:,}, confidence {confidence}", f"{len(found):,}", *times)
-
-
-def tuples(folder: Path) -> None:
-    header("To Python tuples", "pyfim, ms", "basketlib with `to_frame()`, ms")
-    for name, count in LOW:
-        frame = load(name, folder)
-        runners = {
-            tool: partial(run, frame, count) for tool, run in MINERS.items() if "pyfim" in tool
-        }
-        ours = partial(lambda *case: with_basketlib(*case).to_frame(), frame, count)
-        ms = race(runners | {"ours": ours}, 3)
-        row(f"{name} {count:,}", min(ms[tool] for tool in runners), ms["ours"])
 
 
 def memory(folder: Path) -> None:
@@ -170,6 +158,6 @@ def agreement(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for part in [itemsets, condensed, rules, tuples, memory, cold, agreement]:
+    for part in [itemsets, condensed, rules, memory, cold, agreement]:
         if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
             part(Path(sys.argv[1]))

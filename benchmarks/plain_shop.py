@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.cluster.hierarchy import cophenet, fcluster, linkage
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import squareform
 
 SIZES = (4, 4, 4, 4, 3, 3)
 
@@ -22,7 +22,10 @@ def trial(
     themes = pick(rng, rng.integers(1, 3, n_baskets), len(sizes))
     table = themes[:, truth] & (rng.random((n_baskets, len(truth))) < 0.55)
     table |= pick(rng, rng.poisson(noise, n_baskets), len(truth))
-    distances = pdist(np.ascontiguousarray(table.T), "jaccard")
+    ticks = table.astype(np.float32)
+    both = (ticks.T @ ticks).astype(float)
+    either = both.diagonal()[:, None] + both.diagonal() - both
+    distances = squareform(1 - both / np.maximum(either, 1), checks=False)
     merges = linkage(distances, "average")
     clusters = fcluster(merges, len(sizes), "maxclust")
     cross = np.zeros((clusters.max() + 1, len(sizes)), int)

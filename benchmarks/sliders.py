@@ -74,7 +74,13 @@ if __name__ == "__main__":
         tracker.add(batch)
     dial = bl.widgets.alarm_dial(bl.unusual(days, days), kinds != "honest").controls["flag"]
     reader = bl.widgets.file_reader(CAFE, item="Product").controls["drop_suspects"]
+    assert real.times is not None
+    sets = {"weekends": real.times.weekday > 4, "mornings": real.times.hour < 12}
+    viewer = bl.widgets.difference_viewer(
+        {name: bl.compare(real[some], real[~some]) for name, some in sets.items()}
+    )
     others = {
+        "difference viewer": stepper(viewer.controls["which"], [1, 0]),
         "tree browser: search": stepper(browser["search"], list("abcdefghik")),
         "tree browser: zoom": stepper(browser["most"], [4, 64, 1024, len(real.items)]),
         "basket filler": stepper(filler, ["beef", "beef, buns", "egg, milk, flour"]),

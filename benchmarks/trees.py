@@ -35,11 +35,14 @@ if __name__ == "__main__":
     cases["2,231 product types"] = types
     cases["6,000 simulated"] = bl.simulate(200_000, n_items=6000, n_categories=400, long_tail=1)[0]
     warm_up = (bl.simulate(50, n_items=2000, n_categories=400)[0],)
-    header("Jaccard", "Peer, ms", "basketlib, ms", "Times as fast", "Peer, MB", "basketlib, MB")
+    jaccard = ["Jaccard, ms", "Times as fast", "Peer, MB", "Jaccard, MB"]
+    header("Items", "Peer, ms", *jaccard, "Default, ms", "Times as long as the peer")
     for name, baskets in cases.items():
-        ms = race({"peer": partial(peer, baskets), "ours": partial(ours, baskets)}, 3)
+        tools = {"peer": peer, "ours": ours, "default": partial(ours, metric="profile")}
+        ms = race({tool: partial(run, baskets) for tool, run in tools.items()}, 3)
         peaks = [extra_memory(run, warm_up, (baskets,))[0] for run in (peer, ours)]
-        row(name, ms["peer"], ms["ours"], ms["peer"] / ms["ours"], *peaks)
+        default = ms["default"], ms["default"] / ms["peer"]
+        row(name, ms["peer"], ms["ours"], ms["peer"] / ms["ours"], *peaks, *default)
 
     header(f"All {len(products.items):,} products", "Seconds", "Peer's 10,000", "Process, MB")
     for metric, rounds in [("jaccard", 3), ("profile", 1)]:

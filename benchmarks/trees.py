@@ -38,7 +38,7 @@ if __name__ == "__main__":
     jaccard = ["Jaccard, ms", "Times as fast", "Peer, MB", "Jaccard, MB"]
     header("Items", "Peer, ms", *jaccard, "Default, ms", "Times as long as the peer")
     for name, baskets in cases.items():
-        tools = {"peer": peer, "ours": ours, "default": partial(ours, metric="profile")}
+        tools: dict = {"peer": peer, "ours": ours, "default": partial(ours, metric="profile")}
         ms = race({tool: partial(run, baskets) for tool, run in tools.items()}, 3)
         peaks = [extra_memory(run, warm_up, (baskets,))[0] for run in (peer, ours)]
         default = ms["default"], ms["default"] / ms["peer"]

@@ -56,8 +56,8 @@ def _without_giants(ordinary: Countable) -> PairCounts:
 
 
 def _scored(baskets: Baskets, pairs: PairCounts) -> pd.DataFrame:
-    pairs = pairs + pair_counts(baskets[:0])  # Now it knows every item.
-    both, counts, items = pairs.pair_counts, pairs.counts, pairs.items
+    pairs = pairs.over(pairs.items_with(baskets.items))
+    both, counts, items = pairs.both.rows(), pairs.counts, pairs.items
     both.sort_indices()
     support = (counts + 0.5) / (len(pairs) + 1)
 

@@ -87,8 +87,8 @@ def _is_wide(pairs: PairCounts, members: np.ndarray, to_spare: float) -> bool:
     if not isinstance(pairs, BasketPairs):
         return True
     buyers = pairs.baskets.customer_numbers
-    together = np.bincount(pairs.both.left[members].indices, minlength=len(buyers)) > 1
-    trips = np.bincount(buyers[together])
+    rows, held = np.unique(pairs.both.left[members].indices, return_counts=True)
+    _, trips = np.unique(buyers[rows[held > 1]], return_counts=True)
     repeats = trips @ trips / trips.sum()
     return repeats <= min(to_spare, trips.sum() / LEAST_CUSTOMERS)
 

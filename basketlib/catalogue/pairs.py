@@ -135,10 +135,13 @@ class PairCounts(ABC):
         rest.pair_bonds *= rest.pair_bonds > 0.5 / GIANT
         return rest
 
+    def items_with(self, others: pd.Index) -> pd.Index:
+        if self.items.equals(others):
+            return self.items
+        return encode(pd.Series([*self.items.tolist(), *others.tolist()], dtype=object))[1]
+
     def _plus(self, other: PairCounts, sign: int) -> SummedPairs:
-        items = self.items
-        if not items.equals(other.items):
-            items = encode(pd.Series([*items.tolist(), *other.items.tolist()], dtype=object))[1]
+        items = self.items_with(other.items)
         a, b = self.summed().over(items), other.summed().over(items)
         both, bonds = a.pair_counts + sign * b.pair_counts, a.pair_bonds + sign * b.pair_bonds
         return SummedPairs(

@@ -16,7 +16,7 @@ from basketlib._base.progress import progress_bar
 
 LISTED = 16
 BATCH = 256  # Searches cost little more in a batch of this size than one at a time.
-TILE = 1024
+TILE, RUN = 1024, 64
 BLUR = 1e-6  # Searches are in single precision, so a bound may be too high by this much.
 
 
@@ -51,7 +51,7 @@ def merges_of(vectors: np.ndarray) -> np.ndarray:
 
 def _search(clusters: Clusters, alive: np.ndarray, asking: int) -> None:
     """Make new lists for the first so many of those alive, from their cosines with all."""
-    means, who = clusters.rough[alive], alive[:asking]
+    means, who = clusters.rough.take(alive, axis=0), alive[:asking]
     clusters.listed[who], clusters.cosines[who] = who[:, None], -2
     floors = np.full(len(alive), 2, np.float32)  # What it takes to get on each one's list.
     floors[:asking] = -2
@@ -67,14 +67,25 @@ def _scan(
     clusters: Clusters, alive: np.ndarray, floors: np.ndarray, tile: np.ndarray, top: int, left: int
 ) -> None:
     """Offer each pair above the diagonal, in one tile of the square of cosines, to both lists."""
+    right = left + tile.shape[1]
     for i in range(top, top + len(tile)):
-        first = max(i + 1, left)
-        cosines, theirs = tile[i - top, first - left :], floors[first:]
-        for at in range(len(cosines)):
-            if cosines[at] > min(floors[i], theirs[at]):
-                for a, b in ((i, first + at), (first + at, i)):
-                    if cosines[at] > floors[a]:
-                        floors[a] = _offer(clusters, alive[a], alive[b], cosines[at])
+        for first in range(max(i + 1, left), right, RUN):
+            cosines = tile[i - top, first - left : first - left + RUN]
+            if _any_above(cosines, floors[i], floors[first:]):
+                for j, cosine in enumerate(cosines, first):
+                    if cosine > floors[i]:
+                        floors[i] = _offer(clusters, alive[i], alive[j], cosine)
+                    if cosine > floors[j]:
+                        floors[j] = _offer(clusters, alive[j], alive[i], cosine)
+
+
+@helper
+def _any_above(cosines: np.ndarray, floor: float, theirs: np.ndarray) -> bool:
+    """Few runs have anything to offer. With no branch, this loop takes many numbers at once."""
+    found = False
+    for at in range(len(cosines)):
+        found |= cosines[at] > min(floor, theirs[at])
+    return found
 
 
 @helper

@@ -26,15 +26,20 @@ def make_index(
     rows: np.ndarray, codes: np.ndarray, starts: np.ndarray, rank: np.ndarray, firsts: np.ndarray
 ) -> Index:
     """The index of these purchases, without the items whose rank is -1."""
-    holders, ranks = np.empty(firsts[-1] + 1, np.int32), np.empty(len(codes), np.int32)
+    holders, ranks = np.empty(firsts[-1], np.int32), np.empty(len(codes), np.int32)
     cursors, ends = firsts.copy(), starts.copy()
+    # Unsigned positions are quicker, as they cannot count from the end.
+    lines, n = ranks.view(np.uint32), np.uint64(0)  # This room is free until the last loop.
     for line in range(len(codes)):
-        r = rank[codes[line]]
-        holders[cursors[r]] = rows[line]  # Rank -1 writes to a spare place at the end.
-        cursors[r] += r >= 0
+        lines[n] = line
+        n += np.uint64(rank[np.uint32(codes[line])] >= 0)
+    for line in lines[:n]:
+        r = np.uint32(rank[np.uint32(codes[line])])
+        holders[np.uint64(cursors[r])] = rows[line]
+        cursors[r] += 1
     for r in range(len(firsts) - 1):
-        for basket in holders[firsts[r] : firsts[r + 1]]:
-            ranks[ends[basket]] = r
+        for basket in holders[firsts[r] : firsts[r + 1]].view(np.uint32):
+            ranks[np.uint32(ends[basket])] = r
             ends[basket] += 1
     return Index(firsts, holders, starts, ends, ranks)
 

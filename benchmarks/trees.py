@@ -45,8 +45,8 @@ if __name__ == "__main__":
         row(name, ms["peer"], ms["ours"], ms["peer"] / ms["ours"], *peaks, *default)
 
     header(f"All {len(products.items):,} products", "Seconds", "Peer's 10,000", "Process, MB")
-    for metric, rounds in [("jaccard", 3), ("profile", 1)]:
+    for metric in ("jaccard", "profile"):
         runners = {"peer": partial(peer, cases["10,000 products"])}
-        ms = race(runners | {"ours": partial(ours, products, metric)}, rounds)
+        ms = race(runners | {"ours": partial(ours, products, metric)}, 3)
         peak = extra_memory(whole_catalogue, None, (metric,))[1]
         row(metric, ms["ours"] / 1000, f"{ms['ours'] / ms['peer']:.2f} times", peak)

@@ -86,8 +86,9 @@ def _is_wide(pairs: PairCounts, members: np.ndarray, to_spare: float) -> bool:
     """Whether many customers join these items, and enough do if each one's trips count as one."""
     if not isinstance(pairs, BasketPairs):
         return True
-    buyers = pairs.baskets.customer_numbers
-    rows, held = np.unique(pairs.both.left[members].indices, return_counts=True)
+    buyers, starts = pairs.baskets.customer_numbers, pairs.both.left.indptr
+    rows = np.concatenate([pairs.both.left.indices[starts[i] : starts[i + 1]] for i in members])
+    rows, held = np.unique(rows, return_counts=True)
     _, trips = np.unique(buyers[rows[held > 1]], return_counts=True)
     repeats = trips @ trips / trips.sum()
     return repeats <= min(to_spare, trips.sum() / LEAST_CUSTOMERS)

@@ -57,8 +57,10 @@ def _surprises(pairs: PairCounts) -> tuple[Times, np.ndarray]:
         square[i, j] = square[j, i] = square[i, j] + values
     np.fill_diagonal(square, 0)
     np.fill_diagonal(square, square.max(axis=1))  # An item's own cell is its largest.
-    positive = np.maximum(square, 0)
-    return square.dot, positive if n <= MOST_EXACT else positive @ _directions(n, 64)
+    if n <= MOST_EXACT:
+        return square.dot, np.maximum(square, 0)
+    rough = square.astype(np.float32)  # Twice as quick, and finer than what follows.
+    return rough.dot, (np.maximum(rough, 0) @ _directions(n, 64)).astype(float)
 
 
 def _unwritten(seen: Iterable[Pairs], table: np.ndarray, kind: np.ndarray) -> tuple[Times, Any]:

@@ -32,7 +32,7 @@ def calls(settings: dict[str, Any], folder: str) -> dict[str, Callable]:
     long, wide = lines.to_csv(index=False).encode(), "\n".join(rows).encode()
     rules = bl.association_rules(baskets, 0.001, 0.1, 3)
     till = bl.Baskets.from_frame(lines.assign(took=2.5), "order", "item", amount="took")
-    priced = rules.measured_on(till)
+    priced = bl.association_rules(till, 0.001, 0.1, 3)
     tree, helper, summary = bl.build_tree(baskets), bl.Recommender(baskets), bl.summarise(baskets)
     plan, tracker = bl.plan_shelves(tree, 100), bl.Tracker()
     tracker.add(baskets[:half])

@@ -75,7 +75,7 @@ if __name__ == "__main__":
     dial = bl.widgets.alarm_dial(bl.unusual(days, days), kinds != "honest").controls["flag"]
     reader = bl.widgets.file_reader(CAFE, item="Product").controls["drop_suspects"]
     assert real.times is not None
-    sets = {"weekends": real.times.weekday > 4, "mornings": real.times.hour < 12}
+    sets = {"weekends": real.times.day_of_week > 4, "mornings": real.times.hour < 12}
     viewer = bl.widgets.difference_viewer(
         {name: bl.compare(real[some], real[~some]) for name, some in sets.items()}
     )

@@ -37,16 +37,17 @@ if __name__ == "__main__":
     warm_up = (bl.simulate(50, n_items=2000, n_categories=400)[0],)
     jaccard = ["Jaccard, ms", "Times as fast", "Peer, MB", "Jaccard, MB"]
     header("Items", "Peer, ms", *jaccard, "Default, ms", "Times as long as the peer")
+    peers = {}
     for name, baskets in cases.items():
         tools: dict = {"peer": peer, "ours": ours, "default": partial(ours, metric="profile")}
         ms = race({tool: partial(run, baskets) for tool, run in tools.items()}, 3)
         peaks = [extra_memory(run, warm_up, (baskets,))[0] for run in (peer, ours)]
-        default = ms["default"], ms["default"] / ms["peer"]
+        default = ms["default"], f"{ms['default'] / ms['peer']:.2f}"
+        peers[name] = ms["peer"]
         row(name, ms["peer"], ms["ours"], ms["peer"] / ms["ours"], *peaks, *default)
 
     header(f"All {len(products.items):,} products", "Seconds", "Peer's 10,000", "Process, MB")
     for metric in ("jaccard", "profile"):
-        runners = {"peer": partial(peer, cases["10,000 products"])}
-        ms = race(runners | {"ours": partial(ours, products, metric)}, 3)
+        taken = race({"ours": partial(ours, products, metric)}, 3)["ours"]
         peak = extra_memory(whole_catalogue, None, (metric,))[1]
-        row(metric, ms["ours"] / 1000, f"{ms['ours'] / ms['peer']:.2f} times", peak)
+        row(metric, taken / 1000, f"{taken / peers['10,000 products']:.1f} times", peak)

@@ -1,7 +1,7 @@
 """Running the miner's kernels: on several cores, within a limit, and open to an interrupt."""
 
 from collections.abc import Callable
-from functools import singledispatch
+from functools import cached_property, singledispatch
 from typing import Any, Protocol
 
 import numpy as np
@@ -88,7 +88,7 @@ class Eclat:
         _, firsts, repeats = np.unique(as_bytes, return_index=True, return_inverse=True)
         distinct = padded[firsts]
         features = np.array(begins, np.int32), np.array(columns, np.int32)
-        out, bits = np.zeros((len(distinct), width), np.int32), self._bits()
+        out, bits = np.zeros((len(distinct), width), np.int32), self._bits
 
         def run(span: tuple[int, int]) -> None:
             _counting.tally(self._index, bits, distinct[slice(*span)], features, out[slice(*span)])
@@ -97,6 +97,7 @@ class Eclat:
         out[distinct[:, -1] < 0] = np.bincount(columns, minlength=width)  # The empty set.
         return out[repeats]
 
+    @cached_property
     def _bits(self) -> np.ndarray:
         """A bit for each basket, for as many of the commonest items as fit in BIT_BYTES."""
         from basketlib.mining import _counting
@@ -133,7 +134,7 @@ class Eclat:
 
         whole = _padded(np.hstack([left, right]))
         itemsets, larger = (_padded(left), whole) if negative else (whole, _padded(left[:, :0]))
-        buyers, bits = self.baskets.customer_numbers, self._bits()
+        buyers, bits = self.baskets.customer_numbers, self._bits
         out = np.zeros((len(left), 2), np.int64)
 
         def run(span: tuple[int, int]) -> None:

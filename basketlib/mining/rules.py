@@ -1,6 +1,7 @@
 """Association rules, and what can be asked of them."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
@@ -176,7 +177,7 @@ class Rules(Result):
         if name == "customers":
             assert isinstance(self._miner, Eclat)
             left, right = (self._trie.members(nodes) for nodes in self._table[:2])
-            return self._miner.spread(left, right, self.negative)[0]
+            return copy(self._miner).spread(left, right, self.negative)[0]
         if self._adjusted is not None and name in ADJUSTED:
             return self._adjusted[ADJUSTED.index(name)].copy()
         return MEASURES[name](self._counts())
@@ -237,11 +238,12 @@ class Rules(Result):
         return replace(self, _adjusted=adjusted)._take(adjusted[1] <= alpha)
 
     def _trials(self, what: str, most: int) -> Iterator[tuple[np.ndarray, Block]]:
+        miner = copy(self._miner)  # What it keeps for counting is large, and goes with the copy.
         with progress_bar(what, len(self)) as bar:
             for rows in self._trie.by_length(self._table[0], most):
                 left, right = (self._trie.members(nodes) for nodes in self._table[:2, rows])
                 counts = self._take(rows)._counts()
-                block = Block(left, right, counts, self.negative, self._trie, self._miner)
+                block = Block(left, right, counts, self.negative, self._trie, miner)
                 yield rows, block
                 bar.update(len(rows))
 

@@ -34,9 +34,9 @@ def make_index(
         lines[n] = line
         n += np.uint64(rank[np.uint32(codes[line])] >= 0)
     for line in lines[:n]:
-        r = np.uint32(rank[np.uint32(codes[line])])
-        holders[np.uint64(cursors[r])] = rows[line]
-        cursors[r] += 1
+        own = np.uint32(rank[np.uint32(codes[line])])
+        holders[np.uint64(cursors[own])] = rows[line]
+        cursors[own] += 1
     for r in range(len(firsts) - 1):
         for basket in holders[firsts[r] : firsts[r + 1]].view(np.uint32):
             ranks[np.uint32(ends[basket])] = r

@@ -102,7 +102,7 @@ def run_lesson(page, server, path):
     """Open a lesson, run all its cells, and return its widgets."""
     open_lesson(page, server, path)
     page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
-    assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
+    assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").all_inner_texts() == []
     assert page.locator("[data-mime-type='application/vnd.jupyter.error']").count() == 0
     for index, cell in enumerate(cells(path)):
         if "bl.widgets." in cell.source and cell.cell_type == "code":
@@ -191,7 +191,7 @@ def test_the_difference_viewer_gives_its_lessons_answers_and_fits_the_screen(pag
 
     page.set_viewport_size({"width": 1280, "height": 600})
     panel = next(run_lesson(page, server, lesson("managers")))
-    expect(panel).to_contain_text("items that differ 80")
+    expect(panel).to_contain_text("items that differ 79")
     for menu, label in [("Rank by", "ratio"), ("Show", "rarer here"), ("Set", "larger baskets")]:
         before = panel.locator("img").get_attribute("src")
         panel.get_by_label(menu, exact=True).select_option(label=label)

@@ -28,8 +28,9 @@ def make_index(
     """The index of these purchases, without the items whose rank is -1."""
     holders, ranks = np.empty(firsts[-1], np.int32), np.empty(len(codes), np.int32)
     cursors, ends = firsts.copy(), starts.copy()
-    # Unsigned positions are quicker, as they cannot count from the end.
-    lines, n = ranks.view(np.uint32), np.uint64(0)  # This room is free until the last loop.
+    # List the wanted lines, file them by rank, and then by basket. Positions are unsigned, which
+    # is quicker, as they cannot count from the end.
+    lines, n = np.empty(firsts[-1] + 1, np.uint32), np.uint64(0)
     for line in range(len(codes)):
         lines[n] = line
         n += np.uint64(rank[np.uint32(codes[line])] >= 0)

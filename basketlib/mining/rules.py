@@ -175,9 +175,10 @@ class Rules(Result):
         if name == "negative":
             return np.ones(len(self), bool)
         if name == "customers":
-            assert isinstance(self._miner, Eclat)
+            miner = self._passing_miner()
+            assert isinstance(miner, Eclat)
             left, right = (self._trie.members(nodes) for nodes in self._table[:2])
-            return copy(self._miner).spread(left, right, self.negative)[0]
+            return miner.spread(left, right, self.negative)[0]
         if self._adjusted is not None and name in ADJUSTED:
             return self._adjusted[ADJUSTED.index(name)].copy()
         return MEASURES[name](self._counts())
@@ -237,8 +238,12 @@ class Rules(Result):
             adjusted[:, rows] = judge(block, alpha, self._max_consequents, by_customer)
         return replace(self, _adjusted=adjusted)._take(adjusted[1] <= alpha)
 
+    def _passing_miner(self) -> Miner:
+        """A copy for one job, so that the rules do not keep the large table that it builds."""
+        return copy(self._miner)
+
     def _trials(self, what: str, most: int) -> Iterator[tuple[np.ndarray, Block]]:
-        miner = copy(self._miner)  # What it keeps for counting is large, and goes with the copy.
+        miner = self._passing_miner()
         with progress_bar(what, len(self)) as bar:
             for rows in self._trie.by_length(self._table[0], most):
                 left, right = (self._trie.members(nodes) for nodes in self._table[:2, rows])

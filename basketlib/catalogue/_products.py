@@ -1,13 +1,12 @@
 """A sparse, symmetric square times a few columns. The loop is compiled by Numba."""
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from basketlib._base.compiling import kernel
-from basketlib._base.progress import THREADS
+from basketlib._base.progress import THREADS, in_threads
 
 
 class Band(NamedTuple):
@@ -31,8 +30,7 @@ def times(bands: list[Band], x: np.ndarray) -> np.ndarray:
             add_product(band, x, product)
         return product
 
-    with ThreadPoolExecutor(THREADS) as pool:
-        return reduce(np.add, pool.map(share, range(THREADS)))
+    return reduce(np.add, in_threads(share, range(THREADS)))
 
 
 @kernel

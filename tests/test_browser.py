@@ -417,7 +417,12 @@ def test_the_report_is_quiet_and_sorts_and_searches(browser, tmp_path, width):
     page.on("request", lambda r: r.url.startswith(("file:", "data:")) or heard.append(r.url))
     page.goto((tmp_path / "report.html").as_uri())
     assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert page.locator("img").evaluate("image => image.naturalWidth")
+    names = [name.bounding_box() for name in page.locator(".tree li").all()]
+    lines = [line.bounding_box() for line in page.locator(".tree polyline").all()]
+    assert len(lines) == len(names) - 1 == 21
+    top, bottom = (name["y"] + name["height"] / 2 for name in (names[0], names[-1]))
+    assert min(line["y"] for line in lines) == pytest.approx(top, abs=4)
+    assert max(line["y"] + line["height"] for line in lines) == pytest.approx(bottom, abs=4)
     items = page.locator(".sortable").last
     items.get_by_role("button", name="Baskets").click()
     items.get_by_role("button", name="Baskets").click()

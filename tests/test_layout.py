@@ -22,7 +22,7 @@ CONFINED = {
     "dask": ["partitions"],
     "distributed": ["partitions"],
     "numba": ["_base", "catalogue", "mining"],
-    "matplotlib": ["plots", "widgets", "report"],
+    "matplotlib": ["plots", "widgets"],
     "ipywidgets": ["widgets"],
 }
 

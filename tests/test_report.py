@@ -1,21 +1,21 @@
-import base64
 import csv
 import html
 import re
 import shlex
 import subprocess
 import sys
-from xml.etree import ElementTree
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 from lessons import ROOT
+from scipy.cluster.hierarchy import dendrogram
 
 import basketlib as bl
 from basketlib._base.errors import Option
 from basketlib.applications.pairings import families
+from basketlib.applications.summary import outline
 from basketlib.report.command import as_flag, main
 
 CAFE = str(ROOT / "notebooks/data/corner_cafe.csv")
@@ -38,9 +38,8 @@ def test_the_summary_finds_the_shop_and_nothing_in_its_shuffle():
 
 
 def picture_of(page):
-    svg = base64.b64decode(re.search('base64,(.*?)"', page)[1])
-    texts = ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")
-    return [each.text for each in texts]
+    rows = re.search('<div class="tree">(.*?)</ol>', page, re.S)[1]
+    return [html.unescape(name) for name in re.findall("<bdi>(.*?)</bdi>", rows, re.S)]
 
 
 def test_a_log_with_no_structure_gets_no_groups_and_no_tree():
@@ -52,7 +51,7 @@ def test_a_log_with_no_structure_gets_no_groups_and_no_tree():
         assert str(summary).endswith("no groups")
         assert set(summary.items["cluster"]) == {""}
         assert "No groups were found" in page
-        assert "<img" not in page
+        assert "<svg" not in page
 
 
 def test_only_real_groups_are_named_and_drawn():
@@ -69,6 +68,19 @@ def test_only_real_groups_are_named_and_drawn():
     for name, items in zip(groups["name"], groups["items"], strict=True):
         assert set(name.split(", ")) <= set(items)
     assert sorted(picture_of(bl.report.page(summary))) == sorted(truth.index)
+
+
+def test_the_picture_has_the_lines_that_scipy_would_draw():
+    summary = bl.summarise(bl.simulate()[0])
+    page, tree = bl.report.page(summary), outline(summary.tree, summary.clusters)
+    theirs = dendrogram(tree.linkage_matrix, labels=tree.items.tolist(), no_plot=True)
+    assert picture_of(page) == theirs["ivl"]
+    lines = np.array([each.split() for each in re.findall('points="(.*?)"', page)], float)
+    order = np.argsort(np.array(theirs["dcoord"])[:, 1])
+    heights, rows = (np.array(theirs[name])[order] for name in ("dcoord", "icoord"))
+    assert lines[:, 1::2] == pytest.approx((rows - 5) / 10, abs=1e-3)
+    assert np.corrcoef(lines[:, ::2][heights > 0], heights[heights > 0])[0, 1] > 0.99999
+    assert (lines[:, ::2][heights == 0] == lines[:, ::2].min()).all()
 
 
 def test_a_list_of_groups_that_is_cut_says_so():
@@ -374,7 +386,7 @@ def test_a_group_names_each_item_once_and_is_drawn_with_whole_names():
         shown = re.findall(r"number (\d+)", group)
         assert len(shown) == len(set(shown)) == 6
         assert group.endswith("and 2 more")
-    assert all(row.endswith(", …") and row.count("…") == 1 for row in picture_of(page))
+    assert sorted(picture_of(page)) == sorted(re.findall("<div><h3>(.*?)</h3>", page))
 
 
 def test_what_a_file_cannot_support_is_left_off_with_the_column_that_it_needs(sales):

@@ -52,6 +52,17 @@ def likeness(tree: Dendrogram) -> Callable[[np.ndarray], float]:
     return like
 
 
+def brackets(tree: Dendrogram) -> np.ndarray:
+    """To draw each merge: four corners, as (height, row), from one side round to the other."""
+    rows = tree.firsts[: len(tree.items)].tolist()
+    for left, right in tree.children.tolist():
+        rows.append((rows[left] + rows[right]) / 2)
+    heights = np.append(np.zeros(len(tree.items)), tree.heights)
+    corners = np.column_stack([heights, rows])[tree.children.repeat(2, axis=1)]
+    corners[:, 1:3, 0] = tree.heights[:, None]
+    return corners
+
+
 def top_of(tree: Dendrogram, node: int, k: int) -> tuple[np.ndarray, np.ndarray]:
     """The branch at a node, folded into at most k leaves: their nodes, and their merges."""
     n, first = len(tree.items), tree.firsts[node]

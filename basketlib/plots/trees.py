@@ -13,6 +13,7 @@ from matplotlib.colors import Normalize
 
 from basketlib._base.checks import check_number
 from basketlib._base.errors import BasketError
+from basketlib.catalogue.branches import brackets
 from basketlib.dendrogram import Dendrogram
 from basketlib.plots import style
 from basketlib.tree import Tree
@@ -67,15 +68,11 @@ def draw_tree(
 
 
 def draw_lines(ax: Axes, tree: Dendrogram, merges: int | None = None) -> None:
-    n, order = len(tree.items), tree.leaf_order
-    x, y = [0.0] * n + tree.heights.tolist(), np.argsort(order).tolist()
-    corners, stub = [], 0.03 * np.ptp(ax.get_xlim())
-    for node, (a, b) in enumerate(tree.children[:merges].tolist(), n):
-        y.append((y[a] + y[b]) / 2)
-        if n > style.MOST_LABELS:  # Hundreds of full-length leaves would be a grey wall.
-            x[a], x[b] = (x[child] if child >= n else x[node] - stub for child in (a, b))
-        corners += [(x[a], y[a]), (x[node], y[a]), (x[node], y[b]), (x[b], y[b]), (np.nan, np.nan)]
-    lines = np.reshape(corners, (-1, 2))
+    n, corners = len(tree.items), brackets(tree)
+    if n > style.MOST_LABELS:  # Hundreds of full-length leaves would be a grey wall.
+        ends, stubs = corners[:, ::3, 0], tree.heights[:, None] - 0.03 * np.ptp(ax.get_xlim())
+        ends[:] = np.where(tree.children < n, stubs, ends)
+    lines = np.insert(corners[:merges], 4, np.nan, axis=1).reshape(-1, 2)  # NaN lifts the pen.
     ax.plot(*lines.T, color=style.INK, linewidth=1.6 if n <= style.MOST_LABELS else 0.6)
     if merges:
         ax.plot(*lines[-5:].T, color=style.RED, linewidth=4)
@@ -97,20 +94,15 @@ def branches(tree: Tree, k: int = 20, *, title: str | None = None, ax: Axes | No
     """The top of a large tree: a row for each of k clusters, with its size and typical items."""
     check_number("k", k, 2, style.MOST_LABELS, whole=True)
     folded = tree.folded(k)
-    ax = style.axes(ax, 11, max(2.5, 1.2 + 0.24 * len(folded.items)))
-    draw_rows(ax, folded, branch_labels(folded))
-    finding = f"{len(tree.items):,} items in {len(folded.items)} branches"
+    n, (low, high) = len(folded.items), folded.heights[[0, -1]]
+    ax = style.axes(ax, 11, max(2.5, 1.2 + 0.24 * n))
+    frame_tree(ax, n, low - 0.1 * (high - low) - 0.001, high)
+    draw_lines(ax, folded)
+    ax.set_yticks(range(n), branch_labels(folded), parse_math=False)
+    ax.tick_params(axis="y", length=0)
+    finding = f"{len(tree.items):,} items in {n} branches"
     style.name(ax, finding if title is None else title, "height")
     return ax
-
-
-def draw_rows(ax: Axes, tree: Dendrogram, labels: list[str]) -> None:
-    """A tree whose heights fill the axes, with these labels from the top down."""
-    low, high = tree.heights[[0, -1]]
-    frame_tree(ax, len(labels), low - 0.1 * (high - low) - 0.001, high)
-    draw_lines(ax, tree)
-    ax.set_yticks(range(len(labels)), labels, parse_math=False)
-    ax.tick_params(axis="y", length=0)
 
 
 def branch_labels(folded: Dendrogram) -> list[str]:

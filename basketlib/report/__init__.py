@@ -1,19 +1,18 @@
 """A summary for a shop manager: one page that needs no network and prints well, or a workbook."""
 
-import base64
-import io
 import secrets
-import warnings
 from collections.abc import Iterable
 from importlib import resources
 from os import PathLike
 from pathlib import Path
 
 import jinja2
+import numpy as np
 
 from basketlib._base.errors import BasketError
 from basketlib._base.export import replacing, write_csv, write_workbook
 from basketlib.applications.summary import Summary, outline
+from basketlib.catalogue.branches import brackets
 from basketlib.dendrogram import Dendrogram
 from basketlib.reading.suspects import outsize
 from basketlib.report.tables import TABLES, sheets, tables
@@ -111,29 +110,9 @@ def _money(amount: float) -> str:
     return f"{amount:,.0f}" if abs(amount) >= 100 else f"{amount:,.2f}"
 
 
-def _row_name(name: str, most: int = 62) -> str:
-    """A long list of items stops after a whole one, if it can."""
-    from basketlib.plots.style import shorten
-
-    if len(name) > most and (end := name.rfind(", ", 0, most - 1)) > 0:
-        name = f"{name[:end]}, …"
-    return shorten(name, most)
-
-
-def _picture(tree: Dendrogram) -> str:
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
-    from basketlib.plots.trees import draw_rows
-
-    figure = Figure((10, 1 + 0.24 * len(tree.items)), layout="constrained")
-    file = io.BytesIO()
-    # Labels stay text, so that the browser can set the scripts that matplotlib's font lacks.
-    with rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")
-        ax = figure.subplots()
-        draw_rows(ax, tree, list(map(_row_name, tree.items[tree.leaf_order])))
-        ax.set(xticks=[], xlabel="")
-        ax.spines[:].set_visible(False)
-        figure.savefig(file, format="svg", metadata={"Date": None})
-    return base64.b64encode(file.getvalue()).decode()
+def _picture(tree: Dendrogram) -> dict:
+    """The names from the top down, and lines whose heights fill a width of 100."""
+    corners, (low, high) = brackets(tree), tree.heights[[0, -1]]
+    start = low - 0.1 * (high - low) - 0.001
+    corners[:, :, 0] = np.interp(corners[:, :, 0], [start, high], [0, 99])
+    return {"names": tree.items[tree.leaf_order], "lines": corners.round(3).reshape(-1, 8).tolist()}

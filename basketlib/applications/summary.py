@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from basketlib._base.checks import check_number
 from basketlib._base.errors import BasketError
@@ -89,7 +90,8 @@ def summarise(
         raise BasketError("These baskets hold no purchases.")
     by = division(baskets, by)
     ordinary, set_aside, suspects = _sift(baskets)
-    with ThreadPoolExecutor(1) as pool:
+    # The groups take a core of their own, so NumPy must not spread each product over them all.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as pool:
         grown = pool.submit(_groups, ordinary)
         if min_count is None and min_support is None:
             least, found = candidates(ordinary, min_confidence, max_len)

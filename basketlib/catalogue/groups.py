@@ -47,18 +47,17 @@ def _search(tree: Clustered, seed: int | None) -> list[np.ndarray]:
 
 def _bound_members(tree: Clustered) -> Callable[[int], np.ndarray]:
     """A function that gives those of a branch's items that are bound together beyond chance."""
-    from scipy.sparse import csr_array
-
     pairs, n, place = tree.pairs, len(tree.items), tree.firsts
-    near = csr_array((n, n))  # The bonds between leaves that are close in the row.
+    near = np.zeros((n, LARGEST))  # Each leaf's bonds with the next so many in the row.
     for i, j, bonds in pairs.bonded():
-        close = abs(place[i] - place[j]) < LARGEST
-        near += csr_array((bonds[close], (place[i[close]], place[j[close]])), (n, n))
-    near += near.T
+        close = np.flatnonzero(abs(place[i] - place[j]) < LARGEST)
+        a, b = place[i[close]], place[j[close]]
+        near[np.minimum(a, b), abs(a - b)] = bonds[close]
 
     def bound(node: int) -> np.ndarray:
-        span = slice(place[node], place[node] + tree.sizes[node])
-        codes, seen = tree.leaf_order[span], near[span, span].toarray()
+        span = np.arange(place[node], place[node] + tree.sizes[node])
+        codes = tree.leaf_order[span]
+        seen = near[np.minimum(span[:, None], span), abs(span[:, None] - span)]
         expected = np.array(pairs.chance.of(codes[:, None], codes)) * (1 - np.eye(len(codes)))
 
         def evidence(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:

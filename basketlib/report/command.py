@@ -1,6 +1,8 @@
 """The `basketlib` command."""
 
 import argparse
+import atexit
+import gc
 import shlex
 import sys
 from collections.abc import Sequence
@@ -81,6 +83,7 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    atexit.register(gc.freeze)  # Or Python would end by sweeping up Numba and pandas, slowly.
     try:
         run(**vars(parser().parse_args(arguments)))
     except (bl.BasketError, OSError) as error:

@@ -21,7 +21,7 @@ report""".split()  # noqa: SIM905
 CONFINED = {
     "dask": ["partitions"],
     "distributed": ["partitions"],
-    "numba": ["_base", "catalogue", "mining"],
+    "numba": ["_base", "catalogue", "mining", "applications"],
     "matplotlib": ["plots", "widgets"],
     "ipywidgets": ["widgets"],
 }

@@ -113,6 +113,11 @@ def test_a_shuffle_keeps_sizes_and_counts(lists):
     assert shuffled.to_lists() == bl.shuffle(baskets, seed=1).to_lists() != lists
 
 
+@pytest.mark.parametrize("lists", [[], [[]], [["a", "b"]], [[], []], [["a", "b"], ["a", "b"], []]])
+def test_a_log_that_can_be_dealt_in_one_way_stays_as_it_is(lists):
+    assert bl.shuffle(Baskets.from_lists(lists)).to_lists() == lists
+
+
 def test_a_shuffle_makes_every_log_equally_likely():
     baskets = Baskets.from_lists([["a", "b"], ["a"], ["c"]])
     seen = Counter(str(bl.shuffle(baskets, seed).to_lists()) for seed in range(300))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from basketlib._base.checks import check_number
+from basketlib._base.checks import check_number, check_result
 from basketlib.baskets import Baskets, check_baskets
 
 Itemset = tuple[Any, ...]
@@ -96,6 +96,8 @@ def fp_growth_steps(tree: Node, min_count: int, suffix: Itemset = ()) -> Iterato
     >>> {found.itemset: found.baskets for found in fp_growth_steps(tree, min_count=1)}
     {('a',): 1, ('b', 'a'): 1, ('b',): 2}
     """
+    check_result("fp_tree_steps (the tree of its last step)", tree, Node)
+    check_number("min_count", min_count, 1, whole=True)
     paths = list(tree.paths())
     for item, count in _frequent([(path[-1:], n) for path, n in paths], min_count).items():
         above = [(path[:-1], n) for path, n in paths if path[-1] == item]

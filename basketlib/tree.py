@@ -3,7 +3,6 @@
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -152,8 +151,3 @@ def find_groups(baskets: Baskets, *, seed: int | None = 0) -> pd.Series:
     if np.count_nonzero(baskets.counts >= THIN) < 2:
         return pd.Series(index=baskets.items[:0], name="group", dtype=object)
     return groups_in(build_tree(baskets, min_count=THIN), seed)
-
-
-def check_tree(tree: Any) -> None:
-    if not isinstance(tree, Tree):
-        raise BasketError(f"Expected a tree, not a {type(tree).__name__}. Use build_tree(baskets).")

@@ -33,6 +33,12 @@ def check_number(
         raise BasketError(subject, f" must be a {kind} {span}, not {value!r}. {hint}".rstrip())
 
 
+def check_result(maker: str, given: Any, kind: type, *columns: str) -> None:
+    """Refuse anything but what `maker` gives: an object of this kind, with any such columns."""
+    if not isinstance(given, kind) or not all(name in given for name in columns):  # type: ignore[operator]
+        raise BasketError(f"Expected the result of {maker}, not this {type(given).__name__}.")
+
+
 def seeded(seed: int | None) -> np.random.Generator:
     """Random numbers: the same ones for the same seed, and fresh ones for None."""
     if seed is not None:

@@ -82,11 +82,16 @@ def as_list(items: Items) -> list[Hashable]:
     return list(items)
 
 
+def flat_list(items: Items) -> list[Hashable]:
+    listed = as_list(items)
+    if not all(isinstance(each, Hashable) for each in listed):
+        raise BasketError("Name one item, or give a flat list of items.")
+    return listed
+
+
 def positions(items: Items, labels: pd.Index) -> np.ndarray:
     """Where the items stand among the labels, in rising order and without repeats."""
-    wanted = items if isinstance(items, pd.Index) else as_list(items)
-    if not isinstance(wanted, pd.Index) and not all(isinstance(each, Hashable) for each in wanted):
-        raise BasketError("Name one item, or give a flat list of items.")
+    wanted = items if isinstance(items, pd.Index) else flat_list(items)
     found = labels.get_indexer(pd.Index(wanted, tupleize_cols=False)) if len(wanted) else []
     if -1 in found:
         raise unknown("item", wanted[np.argmin(found)], labels)

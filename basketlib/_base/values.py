@@ -24,6 +24,9 @@ POINT_ZERO = re.compile(r"(?<![^\0])(\d+)\.0(?![^\0])")  # A blank in a column m
 NUMBER = r"[+-]?((\d+|[1-9]\d{{0,2}}(\{0}\d{{3}})+)(\{1}\d*)?|\{1}\d+)(e[+-]?\d\d?)?"
 CURRENCY = r"[a-z]{0,2}[$£€¥₹₩₽₺₪₫฿]|\b[a-z]{2,3}\.? | [a-z]{2,3}\.?$|zł|kč|руб\.?|[元円]"
 TEXT = "string[pyarrow]"
+# Hindi, Thai and others write vowels as marks, which a regular expression takes for no letters.
+MARKS = "".join(c for c in map(chr, range(0x300, 0x2000)) if unicodedata.category(c)[0] == "M")
+LETTER = rf"(?:[^\W\d_]|[{MARKS}])"
 
 
 def as_text(cell: Any) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from basketlib._base.checks import check_result
 from basketlib._base.errors import BasketError, Option
 from basketlib._base.labels import by_item
 from basketlib._base.progress import progress_bar, spans
@@ -14,7 +15,7 @@ from basketlib.catalogue.groups import LEAST_CUSTOMERS, groups_in
 from basketlib.catalogue.pairs import BasketPairs, Countable, PairCounts
 from basketlib.catalogue.profiles import profiles
 from basketlib.catalogue.similarities import checked_pairs
-from basketlib.tree import Tree, check_tree
+from basketlib.tree import Tree
 
 FLOOR = 0.001  # Shares smaller than this all mean "next to nothing".
 CLEARLY = 1.5  # A move needs this many times the lift that the item has with its own category.
@@ -118,7 +119,7 @@ def occasions(tree: Tree, departments: pd.Series | Mapping, k: int | None = None
     `strays` counts the items from outside a group's main department. The groups are found as in
     `find_groups`. With `k`, they are the tree's k clusters instead, real or not.
     """
-    check_tree(tree)
+    check_result("build_tree", tree, Tree)
     filed, rows = by_item("departments", departments, tree.items), []
     if k is None:
         groups, least = groups_in(tree), 2

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from basketlib._base.values import LETTER
 from basketlib.baskets import Baskets
 from basketlib.mining.itemsets import frequent_itemsets
 from basketlib.mining.miner import TooManyError
@@ -97,6 +98,6 @@ def families(rules: pd.DataFrame, baskets: Baskets, groups: pd.Series) -> list[s
 
 
 def _words(name: Hashable) -> list[str]:
-    parts = re.split(r"[\W_]+", str(name).casefold())
-    words = [part for part in parts if part.isalpha() and part not in FILLERS]
+    parts = re.findall(rf"(?:{LETTER}|\d)+", str(name).casefold())
+    words = [part for part in parts if part not in FILLERS and not any(map(str.isnumeric, part))]
     return [word for word in words if len(word) > 2 or not word.isascii()]

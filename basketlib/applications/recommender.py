@@ -9,7 +9,7 @@ import pandas as pd
 
 from basketlib._base.checks import check_choice, check_number, seeded
 from basketlib._base.errors import BasketError, unknown
-from basketlib._base.labels import Items, as_list
+from basketlib._base.labels import Items, flat_list
 from basketlib._base.progress import progress_bar, spans
 from basketlib.baskets import Baskets, check_baskets
 from basketlib.catalogue.branches import joins
@@ -104,7 +104,7 @@ class Recommender:
 
     def _ranked(self, basket: Items, n: int) -> tuple[np.ndarray, ...]:
         check_number("n", n, 1, whole=True)
-        given = as_list(basket)
+        given = flat_list(basket)
         codes = self.items.get_indexer(pd.Index(given, dtype=object, tupleize_cols=False))
         if (codes < 0).any():
             error = unknown("item", given[codes.argmin()], self.items)

@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 import pandas as pd
 
-from basketlib._base.checks import check_number
+from basketlib._base.checks import check_number, check_result
 from basketlib._base.errors import BasketError, listing
-from basketlib._base.labels import as_list, by_item
+from basketlib._base.labels import by_item, flat_list
 from basketlib.baskets import Baskets, check_baskets
 from basketlib.catalogue.branches import joins, sums
 from basketlib.dendrogram import Dendrogram
@@ -28,7 +28,7 @@ def plan_shelves(order: Tree | Iterable[Hashable], capacity: int) -> pd.DataFram
         items = order.items[positions]
         gaps = order.heights[joins(order)(positions[:-1], positions[1:])]
     else:
-        items = pd.Index(as_list(order), name="item")
+        items = pd.Index(flat_list(order), name="item")
         if items.empty or not items.is_unique:
             raise BasketError("List each item to shelve, once.")
         gaps = np.zeros(len(items) - 1)
@@ -65,8 +65,7 @@ def walks(plan: pd.DataFrame, baskets: Baskets) -> pd.Series:
     the first of those aisles to the last, 3 m for each one passed.
     """
     check_baskets(baskets, "walks")
-    if not isinstance(plan, pd.DataFrame) or "aisle" not in plan:
-        raise BasketError("walks takes the table that plan_shelves returns.")
+    check_result("plan_shelves", plan, pd.DataFrame, "aisle")
     sold = baskets.items[baskets.counts > 0]
     if len(missing := sold.difference(plan.index)):
         raise BasketError(

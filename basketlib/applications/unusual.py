@@ -107,7 +107,11 @@ def _scored(baskets: Baskets, pairs: PairCounts) -> pd.DataFrame:
 
 def precision_recall(scores: pd.Series, truth: pd.Series) -> pd.DataFrame:
     """For each threshold, from the highest: how many are flagged, and the precision and recall."""
+    if not isinstance(scores, pd.Series) or scores.dtype.kind not in "biuf":
+        raise BasketError('scores must be one column of numbers, such as unusual(...)["score"].')
     truth = by_item("truth", truth, scores.index)
+    if not truth.isin([0, 1]).all():
+        raise BasketError('truth must hold True and False, such as kinds != "honest".')
     found = truth.astype(int).groupby(scores.round(9).to_numpy()).agg(["size", "sum"])
     flagged, caught = found[::-1].cumsum().to_numpy().T
     table = {

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
+from basketlib._base.checks import check_result
 from basketlib._base.errors import BasketError, listing
 from basketlib._base.labels import encode
 from basketlib._base.log import Log, not_baskets
@@ -141,6 +142,7 @@ class PairCounts(ABC):
         return encode(pd.Series([*self.items.tolist(), *others.tolist()], dtype=object))[1]
 
     def _plus(self, other: PairCounts, sign: int) -> SummedPairs:
+        check_result("pair_counts", other, PairCounts)
         items = self.items_with(other.items)
         a, b = self.summed().over(items), other.summed().over(items)
         both, bonds = a.pair_counts + sign * b.pair_counts, a.pair_bonds + sign * b.pair_bonds

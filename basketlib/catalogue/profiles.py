@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from basketlib._base.values import LETTER
 from basketlib.catalogue import lanczos
 from basketlib.catalogue.lanczos import Times
 from basketlib.catalogue.pairs import PairCounts, Pairs
@@ -113,7 +114,7 @@ def _spellings(items: pd.Index) -> np.ndarray:
     runs: dict[str, int] = {}
     rows, columns = [], []
     for row, name in enumerate(items.tolist()):
-        for word in re.findall(r"[^\W\d_]+", str(name).casefold()):
+        for word in re.findall(f"{LETTER}+", str(name).casefold()):
             for start in range(max(1, len(word) - 1)):
                 rows.append(row)
                 columns.append(runs.setdefault(f" {word} "[start : start + 4], len(runs)))

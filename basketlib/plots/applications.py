@@ -10,6 +10,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import MaxNLocator
 
+from basketlib._base.checks import check_result
 from basketlib._base.errors import BasketError
 from basketlib._base.labels import Items, by_item, positions
 from basketlib.plots import style
@@ -25,6 +26,7 @@ def floor(
     ax: Axes | None = None,
 ) -> Axes:
     """The aisles from above. `truth` colours the items, and those of `basket` get a white dot."""
+    check_result("plan_shelves", plan, pd.DataFrame, "aisle", "place")
     ax = style.axes(ax, 10, 4.5)
     n_aisles, depth = plan["aisle"].max(), plan["place"].max()
     faces = [style.GREY] * len(plan)
@@ -49,6 +51,7 @@ def floor(
 
 def changes(history: pd.DataFrame, *, title: str | None = None, ax: Axes | None = None) -> Axes:
     """From `Tracker.history()`: how much the tree changed at each step, with the alarms marked."""
+    check_result("tracker.history()", history, pd.DataFrame, "tree_change", "alarm")
     if history.empty:
         raise BasketError("There is no history yet. A tracker needs two windows of batches.")
     ax = style.axes(ax, 10, 3.8)
@@ -70,6 +73,10 @@ def precision_recall(
     curves: Mapping[str, pd.DataFrame], *, title: str | None = None, ax: Axes | None = None
 ) -> Axes:
     """A curve for each named result of `precision_recall`."""
+    if not isinstance(curves, Mapping):
+        raise BasketError('Give each curve a name: {"score": precision_recall(scores, truth)}.')
+    for curve in curves.values():
+        check_result("precision_recall", curve, pd.DataFrame, "precision", "recall")
     ax = style.axes(ax, 7, 4.5)
     lines = []
     for curve, colour, dashes in zip(curves.values(), cycle(CURVES), cycle(["-", "--"])):

@@ -85,6 +85,9 @@ def interest(
     ax: Axes | None = None,
 ) -> Axes:
     """For each (antecedent, consequent): the gap from the consequent's support to confidence."""
+    check_baskets(baskets, "interest")
+    if any(len(as_list(rule)) != 2 for rule in as_list(rules)):
+        raise BasketError('Give the rules as a list of pairs: [("tea", "jam")].')
     ax = style.axes(ax, 9, 1.7 + 0.5 * len(rules))
     rows = range(len(rules))
     usual = [baskets.support(consequent) for _, consequent in rules]
@@ -105,6 +108,7 @@ def overlap(
     baskets: Baskets, a: Hashable, b: Hashable, *, title: str | None = None, ax: Axes | None = None
 ) -> Axes:
     """The baskets that hold a and those that hold b, as two bars that share those with both."""
+    check_baskets(baskets, "overlap")
     ax = style.axes(ax, 9, 3)
     frame_overlap(ax)
     draw_overlap(ax, baskets, a, b)

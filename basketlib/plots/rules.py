@@ -10,7 +10,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from basketlib._base.checks import check_number
+from basketlib._base.checks import check_number, check_result
 from basketlib._base.errors import BasketError
 from basketlib.mining.results import spell
 from basketlib.mining.rules import Rules
@@ -135,8 +135,7 @@ def rule_network(
 
 
 def _check(rules: Rules) -> None:
-    if not isinstance(rules, Rules):
-        raise BasketError("This plot takes the result of association_rules itself, not its table.")
+    check_result("association_rules", rules, Rules)
     if not len(rules):
         raise BasketError(f"There are no rules to draw. {rules.hint}")
 

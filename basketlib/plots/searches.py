@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.patches import Patch
 
+from basketlib._base.checks import check_result
 from basketlib._base.errors import BasketError
 from basketlib.plots import style
 from basketlib.searches import Itemset, Level, Node
@@ -24,7 +25,9 @@ MOST_NODES = 40
 
 def lattice(levels: Iterable[Level], *, title: str | None = None, ax: Axes | None = None) -> Axes:
     """Every itemset of up to five items, coloured by what these steps of Apriori did with it."""
-    levels = list(levels)
+    levels = list(levels) if isinstance(levels, Iterable) else [levels]
+    for level in levels:
+        check_result("apriori_steps", level, Level)
     items = [item for level in levels[:1] for (item,) in level.counted]
     ax = style.axes(ax, 10, 5.6)
     frame_lattice(ax, items)
@@ -84,6 +87,7 @@ def _depth(size: int) -> float:
 
 def fp_tree(tree: Node, *, title: str | None = None, ax: Axes | None = None) -> Axes:
     """An FP-tree of up to 40 nodes."""
+    check_result("fp_tree_steps (the tree of a step)", tree, Node)
     paths = dict(tree.paths())
     ax = style.axes(ax, 9, 4.2)
     frame_fp_tree(ax, paths)

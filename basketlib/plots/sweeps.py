@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from basketlib._base.checks import check_choice
+from basketlib._base.checks import check_choice, check_result
 from basketlib._base.errors import BasketError, listing
 from basketlib._base.labels import as_list
 from basketlib.plots import style
@@ -115,6 +115,7 @@ def _words(column: str) -> str:
 
 
 def _check(results: pd.DataFrame, settings: list[str], scores: list[str]) -> None:
+    check_result("sweep", results, pd.DataFrame)
     for score in scores:
         check_choice("score", score, SCORES)
     for setting in settings:

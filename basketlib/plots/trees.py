@@ -11,7 +11,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import Normalize
 
-from basketlib._base.checks import check_number
+from basketlib._base.checks import check_number, check_result
 from basketlib._base.errors import BasketError
 from basketlib.catalogue.branches import brackets
 from basketlib.dendrogram import Dendrogram
@@ -33,6 +33,7 @@ def dendrogram(
 
     With `truth`, each leaf gets its category's colour. Up to 60 leaves are named.
     """
+    check_result("build_tree", tree, Dendrogram)
     n = len(tree.items)
     ax = style.axes(ax, 9, style.height_for(n))
     # A real shop's merges crowd together near the top, so a large tree shows just that stretch.
@@ -92,6 +93,7 @@ def _draw_cut(ax: Axes, tree: Dendrogram, k: int) -> None:
 
 def branches(tree: Tree, k: int = 20, *, title: str | None = None, ax: Axes | None = None) -> Axes:
     """The top of a large tree: a row for each of k clusters, with its size and typical items."""
+    check_result("build_tree", tree, Tree)
     check_number("k", k, 2, style.MOST_LABELS, whole=True)
     folded = tree.folded(k)
     n, (low, high) = len(folded.items), folded.heights[[0, -1]]
@@ -168,6 +170,7 @@ def cophenetic(tree: Tree, *, title: str | None = None, ax: Axes | None = None) 
 
     Above 20,000 pairs, an evenly spaced sample is drawn. The correlation uses them all.
     """
+    check_result("build_tree", tree, Tree)
     ax = style.axes(ax, 6, 5)
     original, told = tree.pair_distances()
     step = -(-len(original) // style.MOST_DOTS)

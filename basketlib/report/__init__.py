@@ -9,6 +9,7 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
+from basketlib._base.checks import check_result
 from basketlib._base.errors import BasketError
 from basketlib._base.export import replacing, write_csv, write_workbook
 from basketlib.applications.summary import Summary, outline
@@ -25,7 +26,7 @@ MOST_CARDS = 3
 
 def page(summary: Summary, title: str = TITLE) -> str:
     """The report as HTML."""
-    _check(summary)
+    check_result("summarise", summary, Summary)
     source = resources.files(__package__).joinpath("report.html").read_text("utf-8")
     engine = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     engine.filters.update(n="{:,.0f}".format, percent=_percent, money=_money, leading=_leading)
@@ -57,7 +58,7 @@ def write(summary: Summary, path: str | PathLike, *, csv: bool = False, title: s
 
     With `csv`, the tables go beside it, as NAME-items.csv and so on.
     """
-    _check(summary)
+    check_result("summarise", summary, Summary)
     check_format(path)
     is_workbook = Path(path).suffix.lower() == ".xlsx"
     with replacing(path, None) as file:
@@ -80,11 +81,6 @@ def check_format(path: str | PathLike) -> None:
 def table_paths(path: str | PathLike) -> dict[str, Path]:
     report = Path(path)
     return {name: report.with_name(f"{report.stem}-{name}.csv") for name in TABLES}
-
-
-def _check(summary: Summary) -> None:
-    if not isinstance(summary, Summary):
-        raise BasketError("A report is made from a summary. Give it summarise(baskets).")
 
 
 def _leading(rows: Iterable[dict], *columns: str) -> list[dict]:

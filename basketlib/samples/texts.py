@@ -7,8 +7,11 @@ from importlib import import_module
 
 import pandas as pd
 
+from basketlib._base.errors import BasketError, listing
+from basketlib._base.values import LETTER, tidy
 from basketlib.baskets import Baskets
 
+WORD = re.compile(LETTER + "{3,}")
 SUBPACKAGES = [
     "fft",
     "integrate",
@@ -26,9 +29,9 @@ SUBPACKAGES = [
 
 def words(texts: Iterable[str] | pd.Series) -> Baskets:
     """A basket for each text: its words of three letters or more, in lower case."""
-    return Baskets.from_lists(
-        pd.Series(texts).map(lambda text: re.findall(r"[^\W\d_]{3,}", text.lower()))
-    )
+    if isinstance(texts, pd.DataFrame):
+        raise BasketError(f"Pick the column that holds the texts: {listing(texts.columns)}.")
+    return Baskets.from_lists(pd.Series(texts).map(lambda text: WORD.findall(tidy(text).lower())))
 
 
 def scipy_docs() -> tuple[Baskets, pd.Series]:

@@ -6,6 +6,7 @@ import ipywidgets as w
 import numpy as np
 import pandas as pd
 
+from basketlib._base.checks import check_result
 from basketlib._base.errors import BasketError
 from basketlib.applications import unusual
 from basketlib.applications.drift import Tracker
@@ -47,8 +48,7 @@ def basket_filler(*recommenders: Recommender, basket: str = "") -> Panel:
 
 def time_slider(tracker: Tracker) -> Panel:
     """Move through a tracker's windows, and see which items moved in each."""
-    if not isinstance(tracker, Tracker):
-        raise BasketError("time_slider takes a Tracker that has been given its batches.")
+    check_result("Tracker()", tracker, Tracker)
     picture = Picture("Change in the tree over time, with alarms", 2.6, (0.08, 0.2, 0.9, 0.77))
     history, steps = tracker.history(), list(tracker.changes)
     ax = changes(history, title="", ax=picture.axes[0])
@@ -75,6 +75,7 @@ def time_slider(tracker: Tracker) -> Panel:
 
 def alarm_dial(scored: pd.DataFrame, truth: pd.Series) -> Panel:
     """Given the result of `unusual`, and which baskets are bad: choose how many to flag."""
+    check_result("unusual", scored, pd.DataFrame, "score", "rarity")
     curves = {name: unusual.precision_recall(scored[name], truth) for name in ("score", "rarity")}
     picture = Picture("Precision against recall, for each score", 3.8, (0.08, 0.14, 0.9, 0.83))
     ax = precision_recall(curves, title="", ax=picture.axes[0])

@@ -4,12 +4,13 @@ import ipywidgets as w
 import numpy as np
 import pandas as pd
 
+from basketlib._base.checks import check_result
 from basketlib._base.errors import BasketError, listing
 from basketlib._base.values import fold
 from basketlib.catalogue.branches import above
 from basketlib.plots import style
 from basketlib.plots.trees import branch_labels, draw_lines
-from basketlib.tree import Tree, check_tree
+from basketlib.tree import Tree
 from basketlib.widgets.controls import Ladder, labelled
 from basketlib.widgets.live import Panel, figures, text
 from basketlib.widgets.picture import Picture
@@ -20,7 +21,7 @@ ROWS = 18
 
 def tree_browser(tree: Tree, search: str = "") -> Panel:
     """Search for an item and open its branch. Zoom out, and the branch folds into named rows."""
-    check_tree(tree)
+    check_result("build_tree", tree, Tree)
     picture = Picture("A branch of the tree, with a row for each part", 4.2, (0.73, 0, 0.26, 1))
     ax, placed, left_out = picture.axes[0], Search(tree.counts), Search(pd.Series(0, tree.left_out))
     ax.set(xlim=(0, 1), ylim=(ROWS - 0.5, -0.5))

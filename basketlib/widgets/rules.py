@@ -6,6 +6,7 @@ import ipywidgets as w
 import numpy as np
 import pandas as pd
 
+from basketlib._base.checks import check_result
 from basketlib._base.errors import BasketError
 from basketlib.mining.results import smallest
 from basketlib.mining.rules import Rules
@@ -20,8 +21,7 @@ ROUND_NUMBERS = [lead * 10**power for power in range(10) for lead in (1, 2, 5)]
 
 def rule_explorer(rules: Rules) -> Panel:
     """Filter, search and sort rules. The controls only sift: none of them starts a new search."""
-    if not isinstance(rules, Rules):
-        raise BasketError("rule_explorer takes rules: rule_explorer(association_rules(baskets)).")
+    check_result("association_rules", rules, Rules)
     if len(rules) > MOST_RULES:
         raise BasketError(
             f"The explorer takes up to {MOST_RULES:,} rules, and these are {len(rules):,}. "

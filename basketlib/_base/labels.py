@@ -50,6 +50,15 @@ def factorize(values: pd.Series | np.ndarray) -> tuple[np.ndarray, pd.Index]:
     return pd.factorize(values)
 
 
+def adder(groups: np.ndarray, weights: Any = 1.0, n_groups: int = 0) -> Any:
+    """A sparse matrix such that `adder(groups) @ table` adds up the rows of each group, but -1."""
+    from scipy.sparse import csr_array
+
+    rows, weights = np.flatnonzero(groups >= 0), np.broadcast_to(weights, len(groups))
+    shape = max(n_groups, groups.max(initial=0) + 1), len(groups)
+    return csr_array((weights[rows], (groups[rows], rows)), shape)
+
+
 def is_blank(labels: pd.Index) -> np.ndarray:
     """Which labels are empty text, or only spaces."""
     if isinstance(labels.dtype, pd.StringDtype):

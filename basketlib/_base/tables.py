@@ -197,7 +197,12 @@ def without_unused(numbers: np.ndarray, labels: pd.Index) -> tuple[np.ndarray, p
     """Drop the labels that no number points to, and renumber."""
     used = np.zeros(len(labels), bool)
     used[numbers] = True
-    return (np.cumsum(used, dtype=np.int32) - 1)[numbers], labels[used]
+    return renumbered(numbers, used), labels[used]
+
+
+def renumbered(numbers: np.ndarray, stays: np.ndarray) -> np.ndarray:
+    """Positions in a list, once it has only the entries that stay."""
+    return (np.cumsum(stays, dtype=np.int32) - 1)[numbers]
 
 
 def earliest(times: pd.Series, rows: np.ndarray, n_baskets: int) -> pd.DatetimeIndex:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from basketlib._base.checks import check_result
 from basketlib._base.errors import BasketError, Option
-from basketlib._base.labels import by_item
+from basketlib._base.labels import adder, by_item
 from basketlib._base.progress import progress_bar, spans
 from basketlib.catalogue.chance import Expected, bonds_to
 from basketlib.catalogue.clusters import THIN
@@ -34,8 +34,6 @@ def audit_taxonomy(baskets: Countable, categories: pd.Series | Mapping) -> pd.Da
     unless it is bought with the nearest one beyond chance, clearly more than with its own, and by
     many customers. `suggested_fit` is the share of whichever it is.
     """
-    from scipy.sparse import csr_array
-
     if column := getattr(baskets, "customer_column", None):
         raise BasketError(
             f"Partitions cannot follow the customers of {column!r}, so one customer's habit could "
@@ -50,7 +48,7 @@ def audit_taxonomy(baskets: Countable, categories: pd.Series | Mapping) -> pd.Da
     n, sizes, is_known = len(filed), np.bincount(filed), pairs.company >= THIN
     vectors = profiles(pairs).astype(np.float32)
     vectors[~is_known] = 0
-    member = csr_array((np.ones(n, np.float32), (filed, np.arange(n))))
+    member = adder(filed, np.float32(1))
     fit, best_fit, best, like = np.zeros(n), np.zeros(n), np.zeros(n, int), np.zeros(n, int)
     bands = spans(np.full(n, n), 2_000_000)
     for first, last in progress_bar("auditing", len(bands), bands):

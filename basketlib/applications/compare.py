@@ -5,7 +5,7 @@ import pandas as pd
 
 from basketlib._base.checks import check_number
 from basketlib._base.errors import BasketError
-from basketlib._base.labels import encode
+from basketlib._base.labels import adder, encode
 from basketlib._base.tables import buyer_numbers
 from basketlib.baskets import Baskets, check_baskets
 
@@ -67,17 +67,14 @@ def _z_scores(
     This is the Mantel-Haenszel test. Its variance takes baskets as independent, so the variance
     between customers is used where that is larger.
     """
-    from scipy.sparse import csr_array
-
-    every, n = np.arange(len(strata)), np.bincount(strata)
-    in_stratum = csr_array((np.ones(len(every)), (strata, every)))
+    n, in_stratum = np.bincount(strata), adder(strata)
     side = is_first - (np.bincount(strata, is_first) / n)[strata]
     mean = (in_stratum @ holds).toarray() / n[:, None]
     spread = (in_stratum @ holds**2).toarray() - n[:, None] * mean**2
     by_basket = (np.bincount(strata, side**2) / np.maximum(n - 1, 1)) @ spread
 
     # A customer's excess is seen - usual @ mean. Its square is multiplied out, to stay sparse.
-    sides = csr_array((side, (buyers, every)))
+    sides = adder(buyers, side)
     seen, usual = sides @ holds, sides @ in_stratum.T
     cross = (usual.T @ usual) @ mean - 2 * (usual.T @ seen).toarray()
     by_customer = (seen**2).sum(axis=0) + (mean * cross).sum(axis=0)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from basketlib._base.labels import Items, positions
+from basketlib._base.labels import Items, adder, positions
 from basketlib.baskets import Baskets, check_baskets
 from basketlib.catalogue.chance import fitted_chances
 from basketlib.catalogue.pairs import giants_in, pair_counts
@@ -37,8 +37,8 @@ def substitutes(baskets: Baskets, items: Items | None = None) -> pd.DataFrame:
         baskets = baskets[~is_giant]
     some = baskets.only(baskets.item_counts().index[:MOST_ITEMS].append(asked))
     who, n_known = _shoppers(some)
-    trips = _by_customer(some, who, np.ones(len(some)))
-    room = _by_customer(some, who, baskets.sizes - 1.0)  # The other items in an item's baskets.
+    trips = adder(who) @ some.matrix  # For each customer and item, the baskets that hold it,
+    room = adder(who, baskets.sizes - 1.0) @ some.matrix  # and the other items in them.
     all_room = np.bincount(who, baskets.sizes * (baskets.sizes - 1.0), 1)
 
     meetings = pair_counts(some).square()
@@ -84,14 +84,6 @@ def _shoppers(baskets: Baskets) -> tuple[np.ndarray, int]:
         months = pd.factorize(12 * baskets.times.year + baskets.times.month)[0]
     n_known = int(who.max(initial=-1)) + 1
     return np.where(who >= 0, who, n_known + 1 + months), n_known
-
-
-def _by_customer(baskets: Baskets, who: np.ndarray, weights: np.ndarray) -> Any:
-    """For each customer and item, the summed weights of the baskets that hold it."""
-    from scipy.sparse import csr_array
-
-    shape = who.max(initial=0) + 1, len(who)
-    return csr_array((weights, (who, np.arange(len(who)))), shape) @ baskets.matrix
 
 
 def _met(chances: Any, totals: np.ndarray) -> np.ndarray:

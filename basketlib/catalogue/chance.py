@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from basketlib._base.labels import adder
+
 if TYPE_CHECKING:
     from basketlib.catalogue.pairs import PairCounts
 
@@ -105,18 +107,14 @@ def bonds_to(
     pairs: PairCounts, groups: np.ndarray, targets: np.ndarray
 ) -> tuple[np.ndarray, Expected]:
     """Each item's bonds with the other members of its target group, or with none if that is -1."""
-    from scipy.sparse import csr_array
-
-    n, kind = len(groups), pairs.chance.kind
-    members, wanted = np.flatnonzero(groups >= 0), np.flatnonzero(targets >= 0)
-    shape = n, max(groups.max(), targets.max()) + 1
-    member = csr_array((np.ones(len(members)), (members, groups[members])), shape)
-    cells, seen = pairs.bonds.left[wanted].tocoo(), np.zeros(n)
+    kind, wanted = pairs.chance.kind, np.flatnonzero(targets >= 0)
+    member = adder(groups, n_groups=targets.max() + 1).T
+    cells, seen = pairs.bonds.left[wanted].tocoo(), np.zeros(len(groups))
     if cells.nnz:
         met = (pairs.bonds.right @ member)[cells.col, targets[wanted][cells.row]]
         seen[wanted] = np.bincount(cells.row, cells.data * met, len(wanted))
     is_own = (targets >= 0) & (groups == targets)
-    kinds = csr_array((np.ones(n), (np.arange(n), kind))).T @ member
+    kinds = adder(kind) @ member
     sums = (
         (each @ kinds)[kind, targets] - is_own * each[kind, kind] for each in pairs.chance.table
     )

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from basketlib._base.labels import adder
 from basketlib._base.values import LETTER
 from basketlib.catalogue import lanczos
 from basketlib.catalogue.lanczos import Times
@@ -66,8 +67,6 @@ def _surprises(pairs: PairCounts) -> tuple[Times, np.ndarray]:
 
 def _unwritten(seen: Iterable[Pairs], table: np.ndarray, kind: np.ndarray) -> tuple[Times, Any]:
     """The same for a large square: ln(1 + W/a) is sparse, and a small table has ln(1 + E/a)."""
-    from scipy.sparse import csr_array
-
     from basketlib.catalogue import _products  # Numba is slow to import.
 
     n, directions = len(kind), _directions(len(kind), 64)
@@ -79,7 +78,7 @@ def _unwritten(seen: Iterable[Pairs], table: np.ndarray, kind: np.ndarray) -> tu
         np.maximum.at(largest, j, above)
         _products.add_product(band._replace(values=above), directions, positive)
     own = (largest + table[kind, kind])[:, None]
-    kinds = csr_array((np.ones(n, np.float32), (kind, np.arange(n))))
+    kinds = adder(kind, np.float32(1))
 
     def times(columns: np.ndarray) -> np.ndarray:
         return _products.times(bands, columns) + own * columns - (table @ (kinds @ columns))[kind]

@@ -9,7 +9,7 @@ from basketlib._base import values
 from basketlib._base.account import Account
 from basketlib._base.errors import BasketError, Message, Option, listing, unknown
 from basketlib._base.labels import as_list, encode
-from basketlib._base.tables import earliest, one_for_each, without_unused
+from basketlib._base.tables import earliest, one_for_each, renumbered, without_unused
 from basketlib.baskets import Baskets
 from basketlib.reading.customers import read_customers
 from basketlib.reading.lines import Lines
@@ -78,10 +78,6 @@ def _count_kept(
         account.drop(lines.lines_in[~stays].sum(), "with nothing left in them")
 
 
-def _renumbered(rows: np.ndarray, stays: np.ndarray) -> np.ndarray:
-    return (np.cumsum(stays, dtype=np.int32) - 1)[rows]
-
-
 def _build(
     lines: Lines, kept: np.ndarray, items: pd.Index, facts: dict[str, pd.Index]
 ) -> tuple[Baskets, np.ndarray]:
@@ -93,7 +89,7 @@ def _build(
         stays = lines.lines_in > 0
         stays[lines.rows[lines.bought]] = False
     stays[lines.rows[kept]] = True
-    rows, ids = _renumbered(lines.rows[kept], stays), lines.ids[stays]
+    rows, ids = renumbered(lines.rows[kept], stays), lines.ids[stays]
     if isinstance(ids, pd.CategoricalIndex):
         ids = pd.Index(ids.to_numpy(), name=ids.name)
     codes = lines.items.cat.codes.to_numpy()[kept]
@@ -115,7 +111,7 @@ def _basket_facts(
     lines: Lines, kept: np.ndarray, stays: np.ndarray, options: Options, account: Account
 ) -> dict[str, pd.Index]:
     """Each basket's time and customer, and its cells in the columns that the user keeps."""
-    rows, n_baskets = _renumbered(lines.rows[kept], stays), int(stays.sum())
+    rows, n_baskets = renumbered(lines.rows[kept], stays), int(stays.sum())
     facts = {}
     for column in lines.facts["time"]:
         facts["time"] = earliest(column[kept], rows, n_baskets)

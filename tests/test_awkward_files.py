@@ -523,6 +523,26 @@ def test_units_and_totals_are_no_baskets(case):
     assert baskets.account.lines == {"header": 1, "kept": 3, "merged": 0, "dropped": 1}
 
 
+@pytest.mark.parametrize("remark", ["```", "(3 rows)", "Exported by Till 3,,,", "End of report,,,"])
+@pytest.mark.parametrize("place", [2, 4])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["id,fig,rye,cod", "1,1,1,0", "2,0,1,0", "3,1,0,1"],
+        ["order,item 1,item 2,item 3", "1,fig,rye,", "2,rye,,", "3,fig,cod,"],
+    ],
+)
+def test_a_remark_among_the_ids_is_no_empty_basket(rows, place, remark):
+    baskets = read(file(" / ".join([*rows[:place], remark, *rows[place:]])))
+    assert shown(baskets) == "fig rye | rye | cod fig"
+    assert baskets.account.lines == {"header": 1, "kept": 3, "merged": 0, "dropped": 1}
+    assert len(read(file(" / ".join([*rows, "4,,,"])))) == 4
+
+
+def test_where_names_are_the_ids_a_lone_name_is_an_empty_basket():
+    assert len(read(file("id,fig,rye,cod / Ann,1,1,0 / Bo,0,1,0 / Cy,1,0,1 / Di Lee,,,"))) == 4
+
+
 @pytest.mark.parametrize("first", ["0,0,0,0", "0,,,", "none,0,0,0", "a,no,no,no"])
 def test_a_first_basket_that_is_empty_is_no_row_of_units(first):
     assert shown(read(file(f"id,fig,rye,cod / {first} / {TICKS}"))) == f" | {THREE}"

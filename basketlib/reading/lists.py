@@ -143,6 +143,9 @@ def read_lists(sheet: Sheet, verdict: Verdict, options: Options, account: Accoun
     rows = list(islice(sheet.rows(), skip, None))
     is_filled = np.array([bool("".join(row).strip()) for row in rows], bool)
     is_extra = is_filled & np.array([row == repeat for row in rows], bool)
+    for n in np.flatnonzero(is_filled).tolist() if 0 in others else []:
+        if not "".join(rows[n][1:]).strip() and verdict.is_remark(rows[n][0]):
+            is_extra[n] = True
     for last in np.flatnonzero(is_filled)[-1:] if 0 in others else []:
         is_extra[last] |= bool(re.fullmatch(TOTAL, values.fold(rows[last][0])))
     account.drop(~is_filled, "with no basket and no item")

@@ -69,7 +69,7 @@ def read_onehot(sheet: Sheet, verdict: Verdict, options: Options, account: Accou
     header, amounts = verdict.header, {}
     if options.header is False or (set(header.names) <= {"0", "1", ""} and len(header.names) > 2):
         raise BasketError("This table of ones and zeros has no row of item names. Add one.")
-    columns = _columns(sheet, header, verdict.rows_above(sheet, account), account)
+    columns = _columns(sheet, verdict, account)
     for i in sorted({*range(len(columns))} - verdict.not_items):
         advice = Message("If it is no item, give ", Option("exclude", [header.name(i)]), ".")
         numbers = checked_ticks(columns[i], options.decimal, advice)
@@ -86,13 +86,16 @@ def read_onehot(sheet: Sheet, verdict: Verdict, options: Options, account: Accou
     return lines
 
 
-def _columns(sheet: Sheet, header: Header, skip: int, account: Account) -> list[pd.Series]:
-    """Every column, without the rows that are empty, repeat the header or give a total."""
+def _columns(sheet: Sheet, verdict: Verdict, account: Account) -> list[pd.Series]:
+    """Every column, without the rows that are empty, or hold a header, a total or a remark."""
+    header, skip = verdict.header, verdict.rows_above(sheet, account)
     table = sheet.columns(skip, len(header.names), list(range(len(header.names))))
-    blank, repeated = np.ones((2, len(table)), bool)
+    is_alone, repeated = np.ones((2, len(table)), bool)
     for i, name in enumerate(header.names):
-        blank &= values.matches(table[i], "-?")
+        is_alone &= i == 0 or values.matches(table[i], "-?")
         repeated &= values.matches(table[i], re.escape(values.fold(name)))
+    blank = is_alone & values.matches(table[0], "-?")
+    repeated[is_alone] |= np.array([*map(verdict.is_remark, table[0][is_alone])], bool)
     repeated = ~blank & (repeated | values.matches(table[0], TOTAL))
     account.drop(blank, "with no basket and no item")
     account.drop(repeated, "with a title, a header or a total")

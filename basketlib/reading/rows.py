@@ -41,6 +41,11 @@ class Verdict:
             return Message(found, Option("exclude", names), as_key, ".")
         return Message(found, Option("exclude", names), ".")
 
+    def is_remark(self, cell: object) -> bool:
+        """Whether a cell that is alone at the start of a row is a phrase, among ids or dates."""
+        is_among_keys = 0 in self.not_items and self.header.kinds[0] != "word"
+        return is_among_keys and kind(values.fold(cell)) == "word"
+
     def rows_above(self, sheet: Sheet, account: Account) -> int:
         """How many rows come before the baskets. Units are words that stand above figures."""
         header = self.header

@@ -1,10 +1,10 @@
 """Support, confidence, interest and lift: each is one formula over four counts of baskets."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
-Number: TypeAlias = Any  # One number, or a NumPy array with a number for each of many rules.
+type Number = Any  # One number, or a NumPy array with a number for each of many rules.
 
 
 class Counts(NamedTuple):

@@ -14,13 +14,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 # An old Python must get as far as this message, so the file keeps to the syntax of 3.6.
-PYTHONS, WHERE = ["3.11", "3.12", "3.13", "3.14"], ""
+PYTHONS, WHERE = ["3.13", "3.14", "3.15"], ""
 if (sys.platform, platform.machine()) == ("darwin", "x86_64"):  # Numba has no later wheels there.
-    PYTHONS, WHERE = PYTHONS[:3], " on an Intel Mac"
+    PYTHONS, WHERE = PYTHONS[:1], " on an Intel Mac"
 DOWNLOADS = "https://www.python.org/downloads/"
 if "{}.{}".format(*sys.version_info) not in PYTHONS:
+    span = f"{PYTHONS[0]} to {PYTHONS[-1]}" if len(PYTHONS) > 1 else PYTHONS[0]
     sys.exit(
-        f"The course needs Python {PYTHONS[0]} to {PYTHONS[-1]}{WHERE}, and this is "
+        f"The course needs Python {span}{WHERE}, and this is "
         f"{platform.python_version()}. Get {PYTHONS[-1]} from {DOWNLOADS} and run:\n"
         f"    {'py -' if os.name == 'nt' else 'python'}{PYTHONS[-1]} {' '.join(sys.argv)}"
     )

@@ -16,8 +16,7 @@ from tqdm import tqdm
 
 def usable_cores(quota: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
     """A container sees all of its host's cores, however few it may use."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    limits: list[float] = [cores or 1]
+    limits: list[float] = [os.process_cpu_count() or 1]
     with suppress(KeyError, ValueError):
         limits.append(float(os.environ["CPU_LIMIT"]))  # Set by a JupyterHub, such as Binder.
     with suppress(OSError, ValueError):

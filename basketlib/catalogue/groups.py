@@ -90,7 +90,7 @@ def _is_wide(pairs: PairCounts, members: np.ndarray, to_spare: float) -> bool:
     rows, held = np.unique(rows, return_counts=True)
     _, trips = np.unique(buyers[rows[held > 1]], return_counts=True)
     repeats = trips @ trips / trips.sum()
-    return repeats <= min(to_spare, trips.sum() / LEAST_CUSTOMERS)
+    return bool(repeats <= min(to_spare, trips.sum() / LEAST_CUSTOMERS))
 
 
 def _comes_again(tree: Clustered, seed: int | None) -> Callable[[np.ndarray], bool]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, singledispatch
+from itertools import batched
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -95,8 +96,8 @@ class PairCounts(ABC):
         left, right = self.bonds
         bands = spans((left != 0) @ np.diff(right.indptr).astype(np.int64), 500_000)
         with ThreadPoolExecutor(THREADS) as pool:
-            for start in range(0, len(bands), 2 * THREADS):
-                yield from pool.map(band, bands[start : start + 2 * THREADS])
+            for some in batched(bands, 2 * THREADS, strict=False):
+                yield from pool.map(band, some)
 
     @cached_property
     def own_bonds(self) -> np.ndarray:

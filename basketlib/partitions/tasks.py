@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import reduce
+from itertools import batched
 from operator import add, call
 from typing import Any
 
@@ -45,5 +46,5 @@ def combined(tasks: list, combine: Callable = add) -> Any:
     from dask import delayed
 
     while len(tasks) > 1:
-        tasks = [delayed(reduce)(combine, tasks[i : i + 3]) for i in range(0, len(tasks), 3)]
+        tasks = [delayed(reduce)(combine, some) for some in batched(tasks, 3, strict=False)]
     return compute(tasks)[0]

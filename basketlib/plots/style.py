@@ -5,7 +5,7 @@ import html
 import io
 import re
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -31,7 +31,7 @@ MOST_DOTS = 20_000
 FALLBACKS = ["Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS"]
 rcParams["font.family"] += [name for name in FALLBACKS if name in fontManager.get_font_names()]
 
-Truth: TypeAlias = pd.Series | Mapping | None
+type Truth = pd.Series | Mapping | None
 
 
 def panels(n: int = 2, width: float = 11, height: float = 4.5) -> Any:

@@ -539,6 +539,17 @@ def test_a_remark_among_the_ids_is_no_empty_basket(rows, place, remark):
     assert len(read(file(" / ".join([*rows, "4,,,"])))) == 4
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "id,fig,rye,cod / R-1,1,1,0 / R-2,0,1,0 / R-3,1,0,1",
+        "order,item 1,item 2,item 3 / R-1,fig,rye, / R-2,rye,, / R-3,fig,cod,",
+    ],
+)
+def test_a_file_that_ends_within_an_id_is_damaged(rows):
+    assert "Row 5 has 1 cells" in str(question(file(f"{rows} / R-")))
+
+
 def test_where_names_are_the_ids_a_lone_name_is_an_empty_basket():
     assert len(read(file("id,fig,rye,cod / Ann,1,1,0 / Bo,0,1,0 / Cy,1,0,1 / Di Lee,,,"))) == 4
 

@@ -66,8 +66,7 @@ def test_links_lead_somewhere():
     ],
 )
 def test_a_container_counts_only_its_own_cores(quota, hubs_limit, cores, tmp_path, monkeypatch):
-    monkeypatch.setattr(os, "cpu_count", lambda: 64)
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(48), raising=False)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 48)
     monkeypatch.setenv("CPU_LIMIT", hubs_limit)
     if quota:
         (tmp_path / "cpu.max").write_text(quota)

@@ -143,17 +143,18 @@ def read_lists(sheet: Sheet, verdict: Verdict, options: Options, account: Accoun
     rows = list(islice(sheet.rows(), skip, None))
     is_filled = np.array([bool("".join(row).strip()) for row in rows], bool)
     is_extra = is_filled & np.array([row == repeat for row in rows], bool)
-    for n in np.flatnonzero(is_filled).tolist() if 0 in others else []:
-        if not "".join(rows[n][1:]).strip() and verdict.is_remark(rows[n][0]):
-            is_extra[n] = True
     for last in np.flatnonzero(is_filled)[-1:] if 0 in others else []:
         is_extra[last] |= bool(re.fullmatch(TOTAL, values.fold(rows[last][0])))
+    lists = list(compress(rows, (is_filled & ~is_extra).tolist()))
+    if any(row[-1] == "" for row in lists[:HEAD]) and not sheet.holds_lists:  # It is padded.
+        sheet.check_even(skip, Counter(map(len, lists)))
+    if 0 in others:  # Only now, since a row that was cut short looks like a remark too.
+        for n in np.flatnonzero([len(row) and not "".join(row[1:]).strip() for row in rows]):
+            is_extra[n] |= verdict.is_remark(rows[n][0])
     account.drop(~is_filled, "with no basket and no item")
     account.drop(is_extra, "with a title, a header or a total")
     lists = baskets = list(compress(rows, (is_filled & ~is_extra).tolist()))
     numbers = np.flatnonzero(is_filled & ~is_extra) + skip + 1
-    if any(row[-1] == "" for row in lists[:HEAD]) and not sheet.holds_lists:  # It is padded.
-        sheet.check_even(skip, Counter(map(len, lists)))
     if others:
         baskets = [[cell for i, cell in enumerate(row) if i not in others] for row in lists]
     at = np.repeat(np.arange(len(lists)), list(map(len, baskets)))

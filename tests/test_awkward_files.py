@@ -550,6 +550,23 @@ def test_a_file_that_ends_within_an_id_is_damaged(rows):
     assert "Row 5 has 1 cells" in str(question(file(f"{rows} / R-")))
 
 
+@pytest.mark.parametrize("n_broken", [1, 3])
+def test_a_line_break_with_no_quotes_round_it_is_damage(n_broken):
+    sound = [f"{item},,{order},East" for order in range(1, 5) for item in ["fig", "rye"]]
+    rows = ["item,note,order,shop", *sound, *["cod,leave it", "outside,5,East"] * n_broken]
+    assert "Row 10 seems to break off" in str(question(file(" / ".join(rows))))
+
+
+def test_short_rows_that_make_no_whole_one_have_only_lost_their_empty_cells():
+    text = "order,item,note,shop / 1,fig,a,b / 1,rye / 2,fig / 2,cod,a,b / 3,fig,a,b / 3,rye,a,b"
+    assert shown(read(file(text))) == "fig rye | cod fig | fig rye"
+
+
+def test_a_first_basket_with_no_id_is_no_header():
+    rows = ["NULL,fig,rye,cod", "5002,cod,fig", "5003,rye", "5004,ale,fig", "5005,rye,cod"]
+    assert shown(read(file(" / ".join(rows)))) == "cod fig rye | cod fig | rye | ale fig | cod rye"
+
+
 def test_where_names_are_the_ids_a_lone_name_is_an_empty_basket():
     assert len(read(file("id,fig,rye,cod / Ann,1,1,0 / Bo,0,1,0 / Cy,1,0,1 / Di Lee,,,"))) == 4
 

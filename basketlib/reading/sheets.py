@@ -22,6 +22,7 @@ from basketlib.reading.cells import Row
 MAX_BYTES = 1_000_000_000
 MAX_LINE = 1_000_000
 HEAD = 200
+FOOTER = r"(?is).*(total|sum\b|\d rows?\)|```).*|\w+:? [^\0,]+ [^\0]*"
 
 
 def check_size(n_bytes: int) -> None:
@@ -65,17 +66,29 @@ class Sheet:
         return pd.DataFrame(cells, range(skip + 1, skip + 1 + len(cells)), wanted, dtype=object)
 
     def check_even(self, skip: int, lengths: Counter[int]) -> None:
-        """Some programs leave out the empty cells at a row's end, but hardly in just one row."""
-        if len(lengths) != 2 or min(lengths.values()) > 1 or lengths.total() < 4:
+        """Some programs leave out the empty cells at a row's end, so short rows may be sound.
+
+        They are not if there is only one, or if they come in pairs that each make a whole row.
+        """
+        if len(lengths) < 2 or lengths.total() < 4:
             return
         usual = max(lengths, key=lengths.__getitem__)
-        for number, row in enumerate(islice(self.rows(), skip, None), skip + 1):
-            is_footer = re.fullmatch(
-                r"(?is).*(total|sum\b|\d rows?\)|```).*|\w+:? [^\0,]+ [^\0]*", "\0".join(row)
+        rows = enumerate(islice(self.rows(), skip, None), skip + 1)
+        uneven = ((n, row) for n, row in rows if any(row) and len(row) != usual)
+        odd = list(islice(((n, row) for n, row in uneven if not _is_footer(row)), 10))
+        if len(odd) == 1:
+            found = f"Row {odd[0][0]:,} has {len(odd[0][1])} cells, and every other has {usual}"
+            raise BasketError(f"{found}: {listing(odd[0][1])}. Mend it, or delete it.")
+        pairs = zip(odd[::2], odd[1::2], strict=False)
+        if odd and all(n + 1 == m and len(a + b) == usual + 1 for (n, a), (m, b) in pairs):
+            raise BasketError(
+                f"Row {odd[0][0]:,} seems to break off within a cell, and go on in the next row: "
+                f"{listing(odd[0][1])}. Put quotes round any cell that holds a line break."
             )
-            if any(row) and len(row) != usual and not is_footer:
-                found = f"Row {number:,} has {len(row)} cells, and every other has {usual}"
-                raise BasketError(f"{found}: {listing(row)}. Mend it, or delete it.")
+
+
+def _is_footer(row: Row) -> bool:
+    return bool(re.fullmatch(FOOTER, "\0".join(row)))
 
 
 class TableSheet(Sheet):

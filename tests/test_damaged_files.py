@@ -16,6 +16,7 @@ from asking import follow
 from basketlib import BasketError
 
 SEEDS = range(int(os.environ.get("BASKETLIB_SEEDS", 120)))
+HARD_SEEDS = [1221, 3590, 4141, 4612, 6545, 8877]  # Rare damage that is close to a valid file.
 LAYOUTS = ["long", "ragged", "long", "padded", "cells", "onehot"]
 WORDS = ["fig", "rye", "cod", "ale", "ham", "leek", "oat milk", "brie", "plum", "sea salt", "yam"]
 NOTES = ["", "", "", "", "", "ring first", "gift, wrapped", "side door", "leave it\nby the gate"]
@@ -193,7 +194,7 @@ def test_true_answers_lead_to_the_true_baskets(seed):
     check(written(seed))
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", sorted({*SEEDS, *HARD_SEEDS}))
 def test_a_damaged_file_never_gives_other_baskets(seed):
     with suppress(BasketError):
         check(damaged(seed))

@@ -43,8 +43,8 @@ def list_header(head: list[Row], options: Options) -> Header:
     given = {bare(name) for name in [*options.named, options.time, options.customer] if name}
     is_worded = table.skip == skip + 1 and not any(map(str.isdigit, table.bare))
     has_figures = not {*table.kinds} <= {"word", "blank"}
-    below = {*chain(*table.cells)} - {""}
-    are_items = 2 * sum(values.fold(name) in below for name in table.names) > len(table.names)
+    below, cells = {*chain(*table.cells)}, [*filter(None, map(values.fold, table.names))]
+    are_items = 2 * sum(cell in below for cell in cells) > len(cells)
     if table.is_real and (given & {*table.bare} or (is_worded and has_figures and not are_items)):
         return table
     return Header(head, skip + 1) if options.header else Header(head, skip, is_real=False)

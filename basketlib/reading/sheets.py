@@ -80,11 +80,16 @@ class Sheet:
             found = f"Row {odd[0][0]:,} has {len(odd[0][1])} cells, and every other has {usual}"
             raise BasketError(f"{found}: {listing(odd[0][1])}. Mend it, or delete it.")
         pairs = zip(odd[::2], odd[1::2], strict=False)
-        if odd and all(n + 1 == m and len(a + b) == usual + 1 for (n, a), (m, b) in pairs):
+        if odd and all(n + 1 == m and _are_halves(a, b, usual) for (n, a), (m, b) in pairs):
             raise BasketError(
                 f"Row {odd[0][0]:,} seems to break off within a cell, and go on in the next row: "
                 f"{listing(odd[0][1])}. Put quotes round any cell that holds a line break."
             )
+
+
+def _are_halves(first: Row, second: Row, width: int) -> bool:
+    """Whether two rows share a cell: they have one too many, or a quote closes in the second."""
+    return len(first + second) == width + 1 or second[0].endswith('"')
 
 
 def _is_footer(row: Row) -> bool:

@@ -16,7 +16,6 @@ lines = [(n, item, n // 2) for n in range(60) for item in ["abc", "de"][n % 2]]
 table = pd.DataFrame(lines, columns=["basket", "item", "customer"])
 baskets = bl.Baskets.from_frame(table, "basket", "item", customer="customer")
 bl.association_rules(baskets).significant().to_frame()
-bl.shuffle(baskets)
 
 # Only a large tree is grown by compiled code.
 n = LARGE_PROFILES

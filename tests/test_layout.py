@@ -21,7 +21,7 @@ report""".split()  # noqa: SIM905
 CONFINED = {
     "dask": ["partitions"],
     "distributed": ["partitions"],
-    "numba": ["_base", "catalogue", "mining", "applications"],
+    "numba": ["_base", "catalogue", "mining"],
     "matplotlib": ["plots", "widgets"],
     "ipywidgets": ["widgets"],
 }

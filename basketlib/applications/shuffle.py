@@ -18,11 +18,18 @@ def shuffle(baskets: Baskets, seed: int | None = 0) -> Baskets:
     Baskets keep their customers, whose habits are broken like any other link. Money is lost.
     """
     check_baskets(baskets, "shuffle")
-    from basketlib.applications._curveball import trade  # Numba is slow to import.
-
-    rng, codes, n_pairs = seeded(seed), baskets.codes.copy(), len(baskets) // 2
-    spans = np.column_stack([baskets.starts[:-1], baskets.starts[1:]])
+    rng = seeded(seed)
+    rows, codes = baskets.rows, baskets.codes.astype(np.int64)
     for _ in range(ROUNDS):
-        seats = rng.permutation(len(baskets))[: 2 * n_pairs].reshape(n_pairs, 2)
-        trade(spans.take(seats, axis=0), codes, rng.random(len(codes)), len(baskets.items))
-    return replace(baskets, codes=codes, amounts=None)
+        # Seats 0 and 1 are a pair, and so on. A line is packed as pair, item and side, to sort.
+        seats = rng.permutation(len(baskets))
+        lines = np.sort(((seats >> 1) << 32 | seats & 1)[rows] | codes << 1)
+        shared = np.flatnonzero(lines[1:] >> 1 == lines[:-1] >> 1)
+        free = np.ones(len(lines), bool)
+        free[shared] = free[shared + 1] = False
+        # Putting a random number in place of the item shuffles the sides within each pair.
+        dealt = lines[free]
+        sides = np.sort(dealt & ~0xFFFFFFFE | rng.integers(2**31, size=len(dealt)) << 1) & 1
+        lines[free] = dealt & ~1 | sides
+        rows, codes = np.argsort(seats)[lines >> 32 << 1 | lines & 1], lines >> 1 & 0x7FFFFFFF
+    return replace(baskets, rows=rows, codes=codes, amounts=None)

@@ -111,7 +111,7 @@ class Tracker:
 
         bonds, is_new = self._parts(items, *map(len, sides))
         deals = [is_new, *(self._rng.permutation(is_new) for _ in range(int(2 / self.alpha) - 1))]
-        blocks = np.array_split(deals, 1 + len(deals) * len(items) ** 2 // 1_000_000)
+        blocks = np.array_split(deals, 1 + len(deals) * len(items) ** 2 // 500_000)
         turns = np.vstack([_turns(*_surprises(bonds, block)) for block in blocks])
         # Taking the largest over all items, in every deal too, allows for the number of items.
         excess = turns - turns.mean(axis=0)
@@ -150,9 +150,12 @@ def _surprises(bonds: np.ndarray, deals: np.ndarray) -> Iterator[np.ndarray]:
         squares = np.tensordot(side.astype(bonds.dtype), bonds, 1)
         totals = squares.sum(axis=2, keepdims=True)
         shares = totals / (totals.sum(axis=1, keepdims=True) + 1e-9)
-        ratios = np.log((squares + 0.5) / (totals * shares.transpose(0, 2, 1) + 0.5))
-        np.einsum("kii->ki", ratios)[:] = 0
-        yield ratios
+        expected = totals * shares.transpose(0, 2, 1)
+        expected += 0.5  # In place, since fresh arrays of this size take most of the time.
+        squares += 0.5
+        squares /= expected
+        np.einsum("kii->ki", squares)[:] = 1
+        yield np.log(squares, out=squares)
 
 
 def _turns(old: np.ndarray, new: np.ndarray) -> np.ndarray:

@@ -120,7 +120,12 @@ def test_an_environment_that_cannot_work_is_made_again(project, fault):
 
 @pytest.mark.parametrize(
     ("version", "machine", "advice"),
-    [((3, 12), "arm64", "3.15"), ((3, 16), "arm64", "3.15"), ((3, 15), "x86_64", "3.13")],
+    [
+        ((3, 9), "arm64", "3.15"),
+        ((3, 12), "arm64", "3.15"),
+        ((3, 16), "arm64", "3.15"),
+        ((3, 15), "x86_64", "3.13"),
+    ],
 )
 def test_a_python_that_will_not_do_is_told_which_to_get(project, version, machine, advice):
     mac = f"sys.platform, platform.machine = 'darwin', lambda: {machine!r}"
